@@ -1,0 +1,63 @@
+"""Brings uv and the locked dependencies into a virtual environment, with the standard library."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = ROOT / ".venv"
+UV = "uv==0.14.0"
+
+
+def program(name: str, environment: Path = ENVIRONMENT) -> str:
+    """Return the path of a program inside a virtual environment."""
+    return str(environment / (f"Scripts/{name}.exe" if os.name == "nt" else f"bin/{name}"))
+
+
+def _step(*command: str) -> None:
+    # Standard output and input belong to the program that is being set up.
+    if subprocess.call(command, cwd=ROOT, stdout=sys.stderr, stdin=subprocess.DEVNULL):
+        sys.exit("Set-up failed (see above). It needs the network once; run it again to resume.")
+
+
+def bring_uv(environment: Path = ENVIRONMENT) -> str:
+    """Create the environment if need be, and return the path of uv inside it."""
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Orbi needs Python 3.11 or later: install it, and run this script with it.")
+    uv = program("uv", environment)
+    if not (Path(uv).exists() and Path(program("python", environment)).exists()):
+        try:
+            venv.create(environment, clear=True, symlinks=os.name != "nt", with_pip=True)
+        except (subprocess.CalledProcessError, SystemExit):
+            sys.exit("This Python lacks venv. On Debian or Ubuntu: sudo apt install python3-venv")
+        _step(program("python", environment), "-m", "pip", "install", "--quiet", UV)
+    return uv
+
+
+def set_up(lock_name: str, environment: Path = ENVIRONMENT) -> str:
+    """Install one lock file and Orbi, unless that is done, and return the environment's Python."""
+    lock = ROOT / "requirements" / f"{lock_name}.txt"
+    python = program("python", environment)
+    stamp = environment / f"{lock_name}.installed"
+    inputs = lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)
+    wanted = hashlib.sha256(inputs).hexdigest()
+    if not (Path(python).exists() and stamp.exists() and stamp.read_text() == wanted):
+        print(f"Setting up {environment} (once)...", file=sys.stderr)
+        install = [bring_uv(environment), "pip", "install", "--quiet", "--python", python]
+        _step(*install, "--compile-bytecode", "--require-hashes", "--requirements", str(lock))
+        _step(*install, "--no-deps", "--editable", ".")
+        stamp.write_text(wanted)
+    return python
+
+
+def become(*command: str) -> None:
+    """Hand this process over to the command, so that signals reach it."""
+    if os.name != "nt":
+        os.execv(command[0], command)
+    try:
+        sys.exit(subprocess.call(command))
+    except KeyboardInterrupt:
+        sys.exit(130)

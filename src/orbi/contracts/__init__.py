@@ -1,0 +1,1 @@
+"""What the packages know of each other: Protocols, messages and events."""

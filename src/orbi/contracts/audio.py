@@ -1,0 +1,22 @@
+"""Audio as it passes between parts: mono, and 16-bit bytes inside messages."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Samples = NDArray[np.float32]
+"""Mono audio between -1 and 1."""
+
+HEARING_RATE = 16_000
+SPEAKING_RATE = 24_000
+
+
+def to_pcm(samples: Samples) -> bytes:
+    return np.clip(np.rint(samples * 32768), -32768, 32767).astype("<i2").tobytes()
+
+
+def from_pcm(pcm: bytes | bytearray) -> Samples:
+    return np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32768)
+
+
+def silence(count: int) -> Samples:
+    return np.zeros(count, np.float32)

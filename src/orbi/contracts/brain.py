@@ -1,0 +1,80 @@
+"""Language models, and the neutral history that each renders in its own way."""
+
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+from typing import Protocol
+
+from orbi.contracts.persona import Persona
+from orbi.contracts.tools import ToolCall, ToolResult, ToolSpec
+
+
+@dataclass(frozen=True)
+class UserWords:
+    text: str
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that the robot knows and nobody said: the time, a memory."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One step of the robot's. With neither words nor calls, it chose to stay quiet."""
+
+    text: str
+    calls: tuple[ToolCall, ...] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    call: ToolCall
+    result: ToolResult
+
+
+Message = UserWords | Note | Reply | Outcome
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """Rendered in this order, so that from turn to turn it only grows."""
+
+    persona: Persona
+    tools: tuple[ToolSpec, ...]
+    messages: tuple[Message, ...] = ()
+    may_call: bool = True
+
+
+class Brain(Protocol):
+    """A failure is an `OrbiError`. The last three methods are optional."""
+
+    @property
+    def sees(self) -> bool:
+        """Whether it takes pictures in its prompt."""
+
+    @property
+    def history_bytes(self) -> int:
+        """How much history it can hold and stay quick."""
+
+    def reply(self, prompt: Prompt) -> AsyncGenerator[str | ToolCall, None]:
+        """Stream one step: pieces of text, and whole calls."""
+
+    async def warm(self, prompt: Prompt) -> None:
+        """Get ready for prompts that open with this one, which has no messages."""
+        return
+
+    async def prefill(self, prompt: Prompt) -> None:
+        """Read ahead a prompt whose last message, the user's words, is still growing."""
+        return
+
+    async def end_probability(self, prompt: Prompt) -> float | None:
+        """Judge whether the last message, the user's words, is a finished sentence."""
+        return None
+
+
+class Eyes(Protocol):
+    """Looks at pictures for a brain that cannot."""
+
+    async def answer(self, picture: bytes, question: str) -> str: ...

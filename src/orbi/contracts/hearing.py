@@ -1,0 +1,61 @@
+"""From sound to a person's turn."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from orbi.contracts.audio import Samples
+from orbi.contracts.stage import Speech
+
+DETECTOR_FRAME = 512
+
+
+class VoiceDetector(Protocol):
+    def probability(self, frame: Samples) -> float:
+        """Return how likely `DETECTOR_FRAME` samples at `HEARING_RATE` are to be speech."""
+
+
+class Ears(Protocol):
+    async def transcribe(self, audio: Samples) -> str:
+        """Return the words in audio at `HEARING_RATE`, or nothing if it holds none."""
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """A person's words. The times are on the mind's loop's clock."""
+
+    text: str
+    ended_at: float
+    paused_at: float | None = None
+    transcribed_at: float | None = None
+
+
+class Listener(Protocol):
+    """What hearing tells the conversation, and asks it."""
+
+    def voice_started(self) -> None:
+        """Someone began or went on, so any draft is void."""
+
+    def voice_paused(self) -> None: ...
+
+    def words_so_far(self, text: str) -> None:
+        """They are still speaking, and have said at least this."""
+
+    async def draft(self, utterance: Utterance) -> float | None:
+        """Start on a reply, unheard. Return how likely it is that they have finished."""
+
+    async def draft_ready(self) -> None:
+        """Wait until the draft can go no further without being committed."""
+
+    def commit(self) -> None:
+        """Their turn is over: the draft stands."""
+
+    def nothing_said(self) -> None:
+        """The sound was no turn: a cough, a door."""
+
+    def hearing_failed(self, error: Exception) -> None: ...
+
+
+class Hearing(Protocol):
+    def take(self, message: Speech, listener: Listener) -> None: ...
+
+    async def close(self) -> None: ...

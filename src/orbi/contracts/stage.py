@@ -1,0 +1,89 @@
+"""The boundary between the mind and the hardware. Only plain, serialisable messages cross it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from orbi.contracts.tools import ToolCall, ToolResult, ToolSpec
+
+
+@dataclass(frozen=True)
+class Clause:
+    """Words to play after those already sent. `pcm` is at `SPEAKING_RATE`."""
+
+    generation: int
+    index: int
+    text: str
+    pcm: bytes = b""
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Drop everything older than this generation, now and whenever it arrives."""
+
+    generation: int
+
+
+@dataclass(frozen=True)
+class Resume:
+    """The stage ducks by itself when a voice starts; this lets it play again."""
+
+
+Down = Clause | Stop | Resume
+
+
+@dataclass(frozen=True)
+class SpeechStarted:
+    """A voice began, or went on after a pause."""
+
+
+@dataclass(frozen=True)
+class SpeechAudio:
+    """More of that voice, at `HEARING_RATE`. The first piece holds the pre-roll."""
+
+    pcm: bytes
+
+
+@dataclass(frozen=True)
+class Pause:
+    """The voice stopped this long ago. Whether the turn is over is for the mind to say."""
+
+    silence_seconds: float
+
+
+@dataclass(frozen=True)
+class Played:
+    """This share of a clause has gone to the speaker."""
+
+    generation: int
+    index: int
+    fraction: float
+
+
+@dataclass(frozen=True)
+class Report:
+    """Something about the hardware that its owner should know."""
+
+    message: str
+
+
+Speech = SpeechStarted | SpeechAudio | Pause
+Up = Speech | Played | Report
+
+
+class Stage(Protocol):
+    @property
+    def plays_audio(self) -> bool:
+        """Whether a clause needs its `pcm`."""
+
+    @property
+    def tools(self) -> tuple[ToolSpec, ...]:
+        """What the body can do."""
+
+    async def run(self, deliver: Callable[[Up], None]) -> None:
+        """Until cancelled, deliver messages in order, on the caller's loop."""
+
+    def send(self, message: Down) -> None: ...
+
+    async def call(self, call: ToolCall) -> ToolResult:
+        """Run one of the body's tools. Cancelling the call stops the body."""

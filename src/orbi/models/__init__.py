@@ -1,0 +1,1 @@
+"""The model catalogue, its downloads and its one-time conversions."""
