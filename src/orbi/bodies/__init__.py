@@ -1,0 +1,1 @@
+"""Drivers: each offers the capabilities that its hardware has."""

@@ -1,0 +1,47 @@
+"""The host's camera. It is opened for each picture, so its light is on only while Orbi looks."""
+
+import asyncio
+import os
+import sys
+from pathlib import Path
+
+from PIL import Image
+
+from orbi.bodies.pictures import to_jpeg
+from orbi.contracts.errors import OrbiError
+
+SETTLING_FRAMES = 8
+"""A camera's first frames are dark, until its exposure adjusts."""
+
+
+class Webcam:
+    """`source` is a camera's number, or a device or video file."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+
+    @property
+    def present(self) -> bool:
+        """Only Linux can tell without turning the camera on."""
+        if not self._source.isdigit():
+            return True
+        return sys.platform != "linux" or Path(f"/dev/video{self._source}").exists()
+
+    async def picture(self) -> bytes:
+        return await asyncio.to_thread(self._capture)
+
+    def _capture(self) -> bytes:
+        os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+        import cv2
+
+        camera = cv2.VideoCapture(int(self._source) if self._source.isdigit() else self._source)
+        try:
+            frames = [frame for ok, frame in (camera.read() for _ in range(SETTLING_FRAMES)) if ok]
+        finally:
+            camera.release()
+        if not frames:
+            raise OrbiError(
+                f"The camera {self._source} gave no picture: connect it, let this program use it, "
+                "or set ORBI_CAMERA to another."
+            )
+        return to_jpeg(Image.fromarray(frames[-1][:, :, ::-1]))

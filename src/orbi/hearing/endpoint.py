@@ -1,0 +1,25 @@
+"""How much silence ends a turn."""
+
+from dataclasses import dataclass
+
+FINISHED_PROBABILITY = 0.1
+
+
+@dataclass(frozen=True)
+class Patience:
+    """Seconds of silence. The turn ends between the two, as soon as a reply is ready."""
+
+    least: float
+    most: float
+
+
+FINISHED = Patience(0.3, 1.0)
+"""Until there is something to say, waiting costs nothing and saves people from being cut off."""
+UNFINISHED = Patience(1.3, 1.3)
+
+
+def patience(end_probability: float | None) -> Patience:
+    """Choose by a model's judgement of whether the sentence is over, where there is one."""
+    if end_probability is None:
+        return Patience(0.7, 1.0)
+    return FINISHED if end_probability >= FINISHED_PROBABILITY else UNFINISHED

@@ -1,0 +1,76 @@
+"""Whisper through CTranslate2, reading only as long a window as the speech needs."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from faster_whisper import WhisperModel
+from faster_whisper.tokenizer import Tokenizer
+from faster_whisper.transcribe import get_compression_ratio, get_suppressed_tokens
+
+from orbi.contracts.audio import HEARING_RATE, Samples, silence
+
+FULL_WINDOW_SECONDS = 30
+SHORTEST_WINDOW_SECONDS = 10
+"""The model was trained on 30 s. Below about 10 s it starts to drop and repeat words."""
+WINDOW_MARGIN_SECONDS = 4
+FRAMES_PER_SECOND = 100
+MAX_TOKENS_PER_SECOND = 8
+REPEATING_COMPRESSION_RATIO = 2.0
+NO_SPEECH_PROBABILITY = 0.6
+DOUBTFUL_LOG_PROBABILITY = -1.0
+
+
+class WhisperEars:
+    def __init__(self, folder: Path, threads: int, language: str = "en") -> None:
+        self._whisper = WhisperModel(
+            str(folder), device="cpu", compute_type="int8", cpu_threads=threads
+        )
+        self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, True, "transcribe", language)
+        self._suppressed = list(get_suppressed_tokens(self._tokenizer, [-1]))
+        self._worker = ThreadPoolExecutor(1, "ears")
+        self._transcribe(silence(HEARING_RATE))
+
+    async def transcribe(self, audio: Samples) -> str:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._worker, self._transcribe, audio)
+
+    def _transcribe(self, audio: Samples) -> str:
+        seconds = len(audio) / HEARING_RATE
+        features = self._whisper.feature_extractor(audio)
+        window = max(SHORTEST_WINDOW_SECONDS, int(seconds + WINDOW_MARGIN_SECONDS))
+        if window < FULL_WINDOW_SECONDS:
+            text = self._decode(features, seconds, window)
+            if text is not None:
+                return text
+        return self._decode(features, seconds, FULL_WINDOW_SECONDS) or ""
+
+    def _decode(self, features: Samples, seconds: float, window_seconds: int) -> str | None:
+        """Return the words, or None if the model fell into a loop."""
+        frames = window_seconds * FRAMES_PER_SECOND
+        padded = np.pad(features[:, :frames], ((0, 0), (0, max(0, frames - features.shape[1]))))
+        prompt = [*self._tokenizer.sot_sequence, self._tokenizer.no_timestamps]
+        cap = 8 + int(seconds * MAX_TOKENS_PER_SECOND)
+        [result] = self._whisper.model.generate(
+            self._whisper.encode(padded),
+            [prompt],
+            beam_size=1,
+            max_length=min(2 * cap, self._whisper.max_length),  # it generates half of this
+            suppress_tokens=self._suppressed,
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        tokens = result.sequences_ids[0]
+        text: str = self._tokenizer.decode(tokens).strip()
+        if (
+            result.no_speech_prob > NO_SPEECH_PROBABILITY
+            and result.scores[0] < DOUBTFUL_LOG_PROBABILITY
+        ):
+            return ""
+        if (
+            len(tokens) >= cap - len(prompt)
+            or get_compression_ratio(text) > REPEATING_COMPRESSION_RATIO
+        ):
+            return None
+        return text if any(character.isalnum() for character in text) else ""

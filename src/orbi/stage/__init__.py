@@ -1,0 +1,1 @@
+"""What runs beside the hardware: audio in, the mixer and the limits."""
