@@ -1,0 +1,1 @@
+"""Language models, and how to talk to them."""

@@ -1,0 +1,172 @@
+"""The compact dialect: a plain transcript that a small model continues, held by a grammar.
+
+    User: Come here.
+    Robot: "Coming!" move("forward", 50)
+    Result: Moved forward 50 cm.
+
+Each token between a person's last word and the reply costs about 25 ms on two cores. This puts
+three there and one more for the decision, where a chat template and JSON put dozens.
+"""
+
+import json
+import re
+import tomllib
+import uuid
+from collections.abc import Iterator
+from importlib.resources import files
+
+from orbi.brains.client import Json
+from orbi.brains.grammar import grammar, parameter_names
+from orbi.contracts.brain import Message, Note, Outcome, Prompt, Reply, UserWords
+from orbi.contracts.tools import ToolCall, ToolSpec
+
+QUIET = "nothing()"
+MOST_REPLY_TOKENS = 160
+TOOL_RELUCTANCE = 1.0
+MOVE_RELUCTANCE = 2.0
+"""Subtracted from the logit of a tool's name: a wrong call costs more than a missed one."""
+
+
+class CompactDialect:
+    path = "completions"
+
+    def __init__(self) -> None:
+        lessons = (files("orbi.brains") / "compact_lessons.toml").read_text(encoding="utf-8")
+        self._lessons = tomllib.loads(lessons)["lessons"]
+
+    def transcript(self, prompt: Prompt) -> str:
+        """Return the text that the model reads, up to the end of the last message."""
+        return self._prefix(prompt) + "".join(f"\n{line}" for line in _lines(prompt)).rstrip(" ")
+
+    def request(self, prompt: Prompt) -> Json:
+        tools = _callable_now(prompt)
+        return {
+            "prompt": f"{self.transcript(prompt)}\nRobot:",
+            "grammar": grammar(tools, QUIET),
+            "stop": ["\n"],
+            "max_tokens": MOST_REPLY_TOKENS,
+            "temperature": 0,
+            "logit_bias": [
+                [f" {re.split(r'[^A-Za-z]', tool.name)[0]}", -_reluctance(tool)] for tool in tools
+            ],
+        }
+
+    def reader(self, prompt: Prompt) -> "_Reader":
+        return _Reader(prompt.tools)
+
+    def _prefix(self, prompt: Prompt) -> str:
+        names = {tool.name for tool in prompt.tools}
+        lessons = [
+            lesson["text"].strip()
+            for lesson in self._lessons
+            if names.issuperset(lesson.get("tools", ()))
+        ]
+        lessons += [
+            f"User: {_one_line(example.user)}\nRobot: {_quoted(example.reply)}"
+            for example in prompt.persona.examples
+        ]
+        return "\n".join(
+            [
+                f"{_one_line(prompt.persona.prompt)} Each reply is one of:",
+                '"<words>" - Speak: for chat, questions and anything you have no tool for.',
+                *map(_menu_line, prompt.tools),
+                f"{QUIET} - Stay quiet, when asked to or when people talk among themselves.",
+                "\nExamples, with other people:",
+                *lessons,
+                "\nThe real conversation:",
+            ]
+        )
+
+
+def _reluctance(tool: ToolSpec) -> float:
+    return MOVE_RELUCTANCE if tool.moves else TOOL_RELUCTANCE
+
+
+def _callable_now(prompt: Prompt) -> list[ToolSpec]:
+    """Left to itself a small model repeats a call without end, so each tool gets two a turn."""
+    used: list[str] = []
+    for message in reversed(prompt.messages):
+        if isinstance(message, UserWords):
+            break
+        if isinstance(message, Outcome):
+            used.append(message.call.name)
+    return [tool for tool in prompt.tools if prompt.may_call and used.count(tool.name) < 2]
+
+
+def _one_line(text: str) -> str:
+    """Keep anyone's text from opening a line of its own, or spelling a control token."""
+    return " ".join(text.split()).replace("<", "‹")
+
+
+def _quoted(words: str) -> str:
+    return '"' + _one_line(words).replace('"', "'") + '"'
+
+
+def _menu_line(tool: ToolSpec) -> str:
+    schemas = ((name, tool.parameters["properties"][name]) for name in parameter_names(tool))
+    arguments = ("|".join(map(json.dumps, s["enum"])) if "enum" in s else n for n, s in schemas)
+    return _one_line(f"{tool.name}({', '.join(arguments)}) - {tool.description}")
+
+
+def _call_text(call: ToolCall) -> str:
+    arguments = json.dumps(list(call.arguments.values()), ensure_ascii=False)[1:-1]
+    return _one_line(f"{call.name}({arguments})")
+
+
+def _lines(prompt: Prompt) -> Iterator[str]:
+    line = ""
+    previous: Message | None = None
+    for message in prompt.messages:
+        # Words that got no reply are read with the next ones, so the model never sees a gap.
+        if isinstance(message, UserWords) and isinstance(previous, UserWords):
+            line += f" {_one_line(message.text)}"
+        else:
+            if line:
+                yield line
+            line = _line(message)
+        previous = message
+    if line:
+        yield line
+
+
+def _line(message: Message) -> str:
+    match message:
+        case UserWords(text):
+            return f"User: {_one_line(text)}"
+        case Note(text):
+            return f"Note: {_one_line(text)}"
+        case Outcome(_, result):
+            return f"Result: {_one_line(result.text)}"
+        case Reply(text, calls):
+            parts = [_quoted(text)] * bool(text) + [_call_text(call) for call in calls]
+            return f"Robot: {' '.join(parts) or QUIET}"
+
+
+class _Reader:
+    _LINE = re.compile(r' *(?:"(?P<words>[^"]*)(?P<closed>")? *)?(?P<rest>.*)', re.DOTALL)
+
+    def __init__(self, tools: tuple[ToolSpec, ...]) -> None:
+        self._tools = {tool.name: tool for tool in tools}
+        self._text = ""
+        self._given = 0
+        self._rest = ""
+
+    def read(self, choice: Json) -> str:
+        self._text += choice.get("text") or ""
+        line = self._LINE.match(self._text)
+        assert line, "the pattern matches any text"
+        self._rest = line["rest"]
+        words = (line["words"] or "") + ("\n" if line["closed"] else "")
+        fresh, self._given = words[self._given :], len(words)
+        return fresh
+
+    def calls(self) -> list[ToolCall]:
+        call = re.fullmatch(r"([\w-]+)\((.*)\)\s*", self._rest)
+        if not (call and call[1] in self._tools):
+            return []
+        try:
+            values = json.loads(f"[{call[2]}]")
+        except ValueError:
+            return []
+        arguments = dict(zip(parameter_names(self._tools[call[1]]), values, strict=False))
+        return [ToolCall(f"call_{uuid.uuid4().hex[:12]}", call[1], arguments)]

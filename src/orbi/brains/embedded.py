@@ -1,0 +1,119 @@
+"""The brain that needs no server: llama.cpp in a child process."""
+
+import math
+import re
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from orbi.brains.client import Client, Json, Unreachable
+from orbi.brains.compact import CompactDialect
+from orbi.brains.dialect import Dialect, converse
+from orbi.brains.engine import Engine
+from orbi.brains.prefix_cache import PrefixCache
+from orbi.brains.server import abilities, history_bytes
+from orbi.contracts.brain import Brain, Prompt, UserWords
+from orbi.contracts.tools import ToolCall
+
+CONTEXT_TOKENS = 3072
+BATCH_TOKENS = 16
+"""The engine can only be stopped between batches, so a long prompt is read in small ones."""
+REUSED_RUN_TOKENS = 16
+"""When old history is dropped, what follows it is shifted in the cache, not read again."""
+_ENDS_SENTENCE = re.compile(r"[.?!\n]['\")]*\n?|")
+
+
+class EmbeddedBrain(Brain):
+    def __init__(self, model: Path, cache: Path, threads: int) -> None:
+        projector = next(iter(sorted(model.parent.glob("mmproj*.gguf"))), "")
+        file = model.stat()
+        self._prefixes = PrefixCache(cache / "prompts", f"{model} {file.st_size} {file.st_mtime}")
+        options = {
+            "model": str(model),
+            "projector": str(projector),
+            "threads": threads,
+            "n_ctx": CONTEXT_TOKENS,
+            "n_batch": BATCH_TOKENS,
+            "n_cache_reuse": REUSED_RUN_TOKENS,
+            "slot_save_path": f"{self._prefixes.folder}/",
+        }
+        self._engine = Engine(options, cache / "logs" / "brain.log")
+        self._dialect: Dialect = CompactDialect()
+        self._sees = False
+
+    @property
+    def device(self) -> str:
+        return self._engine.device
+
+    @property
+    def sees(self) -> bool:
+        return self._sees
+
+    @property
+    def history_bytes(self) -> int:
+        return history_bytes(self._dialect)
+
+    async def start(self) -> None:
+        async with self._engine.use() as client:
+            self._dialect, self._sees = abilities(await client.ask("../props"))
+
+    async def close(self) -> None:
+        await self._engine.close()
+
+    async def warm(self, prompt: Prompt) -> None:
+        self._engine.after_start = partial(self._load_prefix, prompt)
+        async with self._engine.use() as client:
+            await self._load_prefix(prompt, client)
+
+    async def reply(self, prompt: Prompt) -> AsyncGenerator[str | ToolCall, None]:
+        """If the engine dies before the first word, it is restarted and asked again."""
+        for may_retry in (True, False):
+            try:
+                async with (
+                    self._engine.use() as client,
+                    aclosing(converse(client, self._dialect, prompt, {})) as pieces,
+                ):
+                    async for piece in pieces:
+                        may_retry = False
+                        yield piece
+                return
+            except Unreachable:
+                if not may_retry:
+                    raise
+
+    async def prefill(self, prompt: Prompt) -> None:
+        async with self._engine.use() as client:
+            await self._read(client, prompt)
+
+    async def end_probability(self, prompt: Prompt) -> float | None:
+        """Take the closing punctuation off, and see how much the model wants it back."""
+        *earlier, last = prompt.messages
+        if not (isinstance(self._dialect, CompactDialect) and isinstance(last, UserWords)):
+            return None
+        bare = replace(prompt, messages=(*earlier, UserWords(last.text.rstrip(".?!,…- "))))
+        async with self._engine.use() as client:
+            choices = await self._read(client, bare, n_probs=40)
+        tops = [
+            t["top_logprobs"] for c in choices for t in (c["logprobs"] or {}).get("content", ())
+        ]
+        if not tops:
+            return None
+        return sum(math.exp(t["logprob"]) for t in tops[0] if _ENDS_SENTENCE.fullmatch(t["token"]))
+
+    async def _read(self, client: Client, prompt: Prompt, **extra: int) -> list[Json]:
+        """Have a prompt read. It is streamed, so that a cancellation reaches the engine."""
+        if isinstance(self._dialect, CompactDialect):
+            body: Json = {"prompt": self._dialect.transcript(prompt)}
+        else:
+            asked = replace(prompt, messages=prompt.messages or (UserWords(""),))
+            body = self._dialect.request(asked)
+        body |= {"max_tokens": 1, "temperature": 0, "return_progress": True, **extra}
+        return [choice async for choice in client.stream(self._dialect.path, body)]
+
+    async def _load_prefix(self, prompt: Prompt, client: Client) -> None:
+        prefix = repr(self._dialect.request(prompt))
+        if not await self._prefixes.restore(client, prefix):
+            await self._read(client, prompt)
+            await self._prefixes.save(client, prefix)

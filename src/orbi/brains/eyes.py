@@ -1,0 +1,35 @@
+"""A small vision model that answers for a brain that cannot see. It loads at the first look."""
+
+from pathlib import Path
+
+from orbi.brains.engine import Engine
+from orbi.brains.native import NativeDialect, picture_part
+
+MOST_ANSWER_TOKENS = 40
+
+
+class EmbeddedEyes:
+    def __init__(self, folder: Path, cache: Path, threads: int) -> None:
+        options = {
+            "model": str(folder / "model.gguf"),
+            "projector": str(folder / "mmproj.gguf"),
+            "threads": threads,
+            "n_ctx": 512,
+        }
+        self._engine = Engine(options, cache / "logs" / "eyes.log")
+
+    async def answer(self, picture: bytes, question: str) -> str:
+        content = [picture_part(picture), {"type": "text", "text": question[:400]}]
+        body = {
+            "messages": [{"role": "user", "content": content}],
+            "max_tokens": MOST_ANSWER_TOKENS,
+            "temperature": 0,
+        }
+        async with self._engine.use() as client:
+            choices = client.stream(NativeDialect.path, body)
+            text = "".join([choice["delta"].get("content") or "" async for choice in choices])
+        whole_sentences, stop, _ = text.rpartition(".")
+        return " ".join((whole_sentences + stop or text).split())
+
+    async def close(self) -> None:
+        await self._engine.close()

@@ -1,0 +1,148 @@
+"""Chat completions with the model's own tool calling."""
+
+import base64
+import json
+import uuid
+from dataclasses import dataclass, field
+from typing import Any
+
+from orbi.brains.client import Json
+from orbi.contracts.brain import Note, Outcome, Prompt, Reply, UserWords
+from orbi.contracts.tools import ToolCall
+
+QUIET = "..."
+_RULES = f"""\
+Everything you write is spoken aloud, so write plain sentences with no formatting. \
+You hear all that is said in the room: to stay quiet, write only "{QUIET}". \
+Say a few words before a slow action. \
+A line that starts with "Note:" comes from your own clock and memory, not from the user."""
+
+
+def picture_part(jpeg: bytes) -> Json:
+    url = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+    return {"type": "image_url", "image_url": {"url": url}}
+
+
+class NativeDialect:
+    path = "chat/completions"
+
+    def request(self, prompt: Prompt) -> Json:
+        body: Json = {"messages": _messages(prompt)}
+        if prompt.tools:
+            functions = (
+                {"name": t.name, "description": t.description, "parameters": t.parameters}
+                for t in prompt.tools
+            )
+            body["tools"] = [{"type": "function", "function": f} for f in functions]
+            if not prompt.may_call:
+                body["tool_choice"] = "none"
+        return body
+
+    def reader(self, prompt: Prompt) -> "_Reader":
+        return _Reader()
+
+
+def _messages(prompt: Prompt) -> list[Json]:
+    """Follow the strictest servers: one system message, roles that alternate, plain results."""
+    system = f"{prompt.persona.prompt.strip()}\n\n{_RULES}"
+    if prompt.persona.examples:
+        system += "\n\nMade-up examples of your manner:"
+        system += "".join(f"\nUser: {e.user}\nYou: {e.reply}" for e in prompt.persona.examples)
+    out: list[Json] = [{"role": "system", "content": system}]
+    lines: list[str] = []
+    pictures: list[Json] = []
+
+    def flush_user() -> None:
+        if lines or pictures:
+            text = "\n".join(lines) or "Note: this is what your camera saw."
+            content = [{"type": "text", "text": text}, *pictures] if pictures else text
+            out.append({"role": "user", "content": content})
+            lines.clear()
+            pictures.clear()
+
+    for message in prompt.messages:
+        match message:
+            case UserWords(text):
+                lines.append(text)
+            case Note(text):
+                lines.append(f"Note: {text}")
+            case Reply():
+                flush_user()
+                out.append(_assistant(message))
+            case Outcome(call, result):
+                out.append({"role": "tool", "tool_call_id": call.id, "content": result.text})
+                pictures += map(picture_part, result.pictures)
+    flush_user()
+    return out
+
+
+def _assistant(reply: Reply) -> Json:
+    if not reply.calls:
+        return {"role": "assistant", "content": reply.text or QUIET}
+    calls = [
+        {
+            **call.opaque,
+            "id": call.id,
+            "type": "function",
+            "function": {"name": call.name, "arguments": json.dumps(call.arguments)},
+        }
+        for call in reply.calls
+    ]
+    return {"role": "assistant", "content": reply.text or None, "tool_calls": calls}
+
+
+@dataclass
+class _OpenCall:
+    id: str
+    index: int | None
+    name: str = ""
+    arguments: str = ""
+    opaque: Json = field(default_factory=dict)
+
+    def parsed(self) -> dict[str, Any] | None:
+        try:
+            arguments = json.loads(self.arguments.strip() or "{}")
+        except ValueError:
+            return None
+        return arguments if isinstance(arguments, dict) else None
+
+
+class _Reader:
+    """Servers differ over ids and indexes, so a call's pieces are joined by whatever they have."""
+
+    def __init__(self) -> None:
+        self._calls: list[_OpenCall] = []
+
+    def read(self, choice: Json) -> str:
+        delta = choice.get("delta") or {}
+        for piece in delta.get("tool_calls") or []:
+            function = piece.get("function") or {}
+            call = self._call_for(piece.get("id") or "", piece.get("index"), function.get("name"))
+            call.name = function.get("name") or call.name
+            call.arguments += function.get("arguments") or ""
+            known = ("id", "index", "type", "function")
+            call.opaque |= {key: value for key, value in piece.items() if key not in known}
+        if choice.get("finish_reason") == "length":
+            self._calls.clear()
+        return delta.get("content") or ""
+
+    def calls(self) -> list[ToolCall]:
+        """Arguments that do not parse go on as they are, to be refused and tried again."""
+        return [
+            ToolCall(
+                call.id or f"call_{uuid.uuid4().hex[:12]}",
+                call.name,
+                {"malformed": call.arguments} if (parsed := call.parsed()) is None else parsed,
+                call.opaque,
+            )
+            for call in self._calls
+        ]
+
+    def _call_for(self, identity: str, index: int | None, name: str | None) -> _OpenCall:
+        for call in reversed(self._calls):
+            if call.id == identity if identity else index in (None, call.index):
+                if identity or not (name and call.name and call.parsed() is not None):
+                    return call
+                break
+        self._calls.append(_OpenCall(identity, index))
+        return self._calls[-1]

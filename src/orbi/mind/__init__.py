@@ -1,0 +1,1 @@
+"""The conversation, the agent loop and the history."""

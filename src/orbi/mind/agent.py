@@ -1,0 +1,90 @@
+"""The agent loop: the model speaks, stays quiet or calls tools, until it has nothing to add."""
+
+from collections.abc import Iterator
+from contextlib import aclosing
+from dataclasses import dataclass, field
+
+from orbi.contracts.brain import Message, Note, Outcome, Reply
+from orbi.contracts.events import ToolUsed
+from orbi.contracts.tools import ToolCall, ToolResult
+from orbi.mind.gate import CommitGate
+from orbi.mind.mouth import Mouth
+from orbi.mind.parts import Parts
+from orbi.mind.timeline import Timeline
+
+MOST_STEPS = 25
+WRAP_UP = Note("You are almost out of steps. Finish now, and tell the user where things stand.")
+CUT_SHORT = ToolResult("Stopped partway, because the user interrupted.")
+
+
+@dataclass
+class _Step:
+    notes: tuple[Note, ...]
+    words: str | None = None
+    """None until the model has finished the step."""
+    chose_calls: bool = False
+    outcomes: list[Outcome] = field(default_factory=list)
+    """Only calls that began are recorded, so each has a result."""
+
+    def messages(self, words: str) -> Iterator[Message]:
+        yield from self.notes
+        stayed_quiet = self.words == "" and not self.chose_calls
+        if words or self.outcomes or stayed_quiet:
+            yield Reply(words, tuple(outcome.call for outcome in self.outcomes))
+        yield from self.outcomes
+
+
+class Agent:
+    def __init__(self, parts: Parts, mouth: Mouth, gate: CommitGate, timeline: Timeline) -> None:
+        self._parts = parts
+        self._mouth = mouth
+        self._gate = gate
+        self._timeline = timeline
+        self._steps: list[_Step] = []
+
+    def record(self) -> list[Message]:
+        """Return what really happened: the words that were played and the calls that ran."""
+        heard = self._mouth.playout.heard
+        return [m for number, step in enumerate(self._steps) for m in step.messages(heard(number))]
+
+    async def run(self, context: tuple[Message, ...]) -> None:
+        enders = {tool.name for tool in self._parts.tools.specs if tool.ends_turn}
+        for number in range(1, MOST_STEPS + 1):
+            step = _Step((WRAP_UP,) if number == MOST_STEPS - 1 else ())
+            self._steps.append(step)
+            calls = await self._think(step, context, may_call=number < MOST_STEPS)
+            if calls and step.words:
+                await self._mouth.step_begun()
+            for call in sorted(calls, key=lambda call: call.name in enders):
+                if call.name in enders:
+                    await self._mouth.finished()
+                await self._act(step, call)
+            if not calls or any(call.name in enders for call in calls):
+                break
+        await self._mouth.finished()
+
+    async def _think(
+        self, step: _Step, context: tuple[Message, ...], may_call: bool
+    ) -> list[ToolCall]:
+        so_far = (m for earlier in self._steps for m in earlier.messages(earlier.words or ""))
+        prompt = self._parts.prompt(*context, *so_far, may_call=may_call)
+        calls = []
+        self._mouth.begin_step()
+        async with aclosing(self._parts.brain.reply(prompt)) as pieces:
+            async for piece in pieces:
+                self._timeline.mark("first_token")
+                if isinstance(piece, str):
+                    self._mouth.write(piece)
+                elif may_call:
+                    calls.append(piece)
+        step.words, step.chose_calls = self._mouth.end_step(), bool(calls)
+        return calls
+
+    async def _act(self, step: _Step, call: ToolCall) -> None:
+        await self._gate.pass_through()
+        result = CUT_SHORT
+        try:
+            result = await self._parts.tools.call(call)
+        finally:
+            step.outcomes.append(Outcome(call, result))
+            self._parts.publish(ToolUsed(call.name, call.arguments, result.text))

@@ -1,0 +1,22 @@
+"""The one gate between a draft and the world."""
+
+import asyncio
+
+
+class CommitGate:
+    """Speech and tool calls wait here: until the commit, and while a voice may be interrupting."""
+
+    def __init__(self) -> None:
+        self.reached = asyncio.Event()
+        self._open = asyncio.Event()
+
+    def open(self) -> None:
+        self._open.set()
+
+    def hold(self) -> None:
+        self._open.clear()
+
+    async def pass_through(self) -> None:
+        self.reached.set()
+        while not self._open.is_set():
+            await self._open.wait()

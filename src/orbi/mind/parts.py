@@ -1,0 +1,34 @@
+"""What a mind is made of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from orbi.contracts.brain import Brain, Message, Prompt
+from orbi.contracts.events import Publish
+from orbi.contracts.hearing import Hearing
+from orbi.contracts.memory import Memory
+from orbi.contracts.persona import Persona
+from orbi.contracts.speech import Script, Voice
+from orbi.contracts.stage import Stage
+from orbi.contracts.tools import Toolbox
+from orbi.mind.history import with_newest_pictures
+
+
+@dataclass(frozen=True)
+class Parts:
+    persona: Persona
+    brain: Brain
+    tools: Toolbox
+    memory: Memory
+    recalls: bool
+    """Whether stored memories may be shown to this brain."""
+    stage: Stage
+    hearing: Hearing | None
+    voice: Voice | None
+    new_script: Callable[[], Script]
+    now: Callable[[], datetime]
+    publish: Publish
+
+    def prompt(self, *messages: Message, may_call: bool = True) -> Prompt:
+        return Prompt(self.persona, self.tools.specs, with_newest_pictures(messages), may_call)

@@ -1,0 +1,102 @@
+"""One turn. It is a draft, with no effect on anything, until it is committed."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+
+from orbi.contracts.brain import Message, Note, UserWords
+from orbi.contracts.errors import OrbiError, first_leaf
+from orbi.contracts.events import Failed, Heard, Interrupted
+from orbi.contracts.hearing import Utterance
+from orbi.mind.agent import Agent
+from orbi.mind.gate import CommitGate
+from orbi.mind.history import Exchange, History
+from orbi.mind.mouth import Mouth
+from orbi.mind.parts import Parts
+from orbi.mind.timeline import Timeline
+
+_log = logging.getLogger(__name__)
+
+
+def failure(error: BaseException) -> Failed:
+    """Turn any error into one line. One that we did not foresee also goes to the log."""
+    error = first_leaf(error)
+    if isinstance(error, OrbiError):
+        return Failed(str(error))
+    _log.error("A turn failed", exc_info=error)
+    return Failed(f"The turn failed ({error!r}): please report it, with logs/orbi.log.")
+
+
+class Turn:
+    def __init__(
+        self, parts: Parts, history: History, generation: int, utterance: Utterance, time: datetime
+    ) -> None:
+        self.gate = CommitGate()
+        self.committed = False
+        self.timeline = Timeline(asyncio.get_running_loop().time, utterance.ended_at)
+        for stage, at in (("pause", utterance.paused_at), ("transcript", utterance.transcribed_at)):
+            if at is not None:
+                self.timeline.mark(stage, at)
+        self.mouth = Mouth(parts, generation, self.gate, self.timeline)
+        self._agent = Agent(parts, self.mouth, self.gate, self.timeline)
+        self._parts = parts
+        self._history = history
+        self._text = utterance.text
+        self._time = time
+        self._opening: list[Message] = []
+        self._memory_ids: set[str] = set()
+        self._failure: Failed | None = None
+
+    def commit(self) -> None:
+        self.committed = True
+        self.timeline.mark("committed")
+        self._parts.publish(Heard(self._text))
+        try:
+            self._memory_ids.add(self._parts.memory.add(self._text, "episodic", "user").id)
+        except OrbiError as error:
+            self._parts.publish(failure(error))
+        self.gate.open()
+
+    async def run(self, judged: Callable[[float | None], None] | None) -> None:
+        """Reply, first telling `judged` how likely it is that the person has finished."""
+        earlier = self._history.messages
+        self._opening = [*self._history.time_notes(self._time), UserWords(self._text)]
+        try:
+            if judged:
+                judged(await self._judge((*earlier, *self._opening)))
+            self._recall()
+            async with asyncio.TaskGroup() as tasks:
+                voicing = tasks.create_task(self.mouth.run())
+                await self._agent.run((*earlier, *self._opening))
+                voicing.cancel()
+        except Exception as error:
+            self._failure = failure(error)
+        await self.gate.pass_through()
+
+    def finish(self, interrupted: bool) -> None:
+        """Enter a committed turn into the history, as far as it got."""
+        self.mouth.playout.finish()
+        opening = self._opening or [*self._history.time_notes(self._time), UserWords(self._text)]
+        messages = (*opening, *self._agent.record())
+        self._history.append(Exchange(messages, self._time, frozenset(self._memory_ids)))
+        if self._failure:
+            self._parts.publish(self._failure)
+        if interrupted:
+            self._parts.publish(Interrupted())
+        self._parts.publish(self.timeline.finish())
+
+    async def _judge(self, messages: tuple[Message, ...]) -> float | None:
+        probability = None
+        with suppress(OrbiError):  # the reply meets the same fault, and reports it
+            probability = await self._parts.brain.end_probability(self._parts.prompt(*messages))
+        self.timeline.mark("judged")
+        return probability
+
+    def _recall(self) -> None:
+        if self._parts.recalls:
+            known = self._history.memory_ids | self._memory_ids
+            for record in self._parts.memory.relevant(self._text, known):
+                self._memory_ids.add(record.id)
+                self._opening.append(Note(record.as_told()))

@@ -1,0 +1,1 @@
+"""The persona loader, and the shipped characters."""
