@@ -1,0 +1,126 @@
+"""Typed settings: flags, then the environment and `.env`, then `orbi.toml`."""
+
+import io
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import psutil
+from dotenv import dotenv_values
+from platformdirs import user_cache_path
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+)
+
+from orbi.contracts.errors import OrbiError, first_problem
+from orbi.contracts.files import nearest, read_text, read_toml
+
+UNPREFIXED = ("LLM_BASE_URL", "LLM_API_TOKEN", "LLM_MODEL_ID", "HF_ENDPOINT")
+"""Variables that other programs read too, and that keep their usual names."""
+MOST_THREADS = 8
+
+
+def _cores() -> int:
+    physical = psutil.cpu_count(logical=False) or 1
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else physical
+    return min(physical, allowed, MOST_THREADS)
+
+
+def _listed(value: Any) -> Any:
+    return [item.strip() for item in value.split(",")] if isinstance(value, str) else value
+
+
+def _header_safe(token: SecretStr) -> SecretStr:
+    if not all("!" <= character <= "~" for character in token.get_secret_value()):
+        raise ValueError("it holds a space or a character that no key has; paste it again")
+    return token
+
+
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class Settings(BaseModel, frozen=True, extra="forbid", validate_default=True):
+    """`docs/settings.md` describes each."""
+
+    home: Folder = Path("~/.orbi")
+    cache: Folder = Field(default_factory=lambda: user_cache_path("orbi", appauthor=False))
+    persona: str = "orbi"
+    body: Annotated[tuple[str, ...] | None, BeforeValidator(_listed)] = None
+    brain: str = "auto"
+    ears: Literal["whisper", "fake"] = "whisper"
+    voice: Literal["piper", "fake"] = "piper"
+    microphone: str | None = None
+    speaker: str | None = None
+    camera: Annotated[str, Field(coerce_numbers_to_str=True)] = "0"
+    port: Annotated[int, Field(ge=0, le=65535)] = 8042
+    open_browser: bool = True
+    threads: Annotated[int, Field(ge=1, le=256, default_factory=_cores)]
+    share_memories: bool = False
+    llm_base_url: HttpUrl | None = None
+    llm_api_token: Annotated[SecretStr, AfterValidator(_header_safe)] = SecretStr("")
+    llm_model_id: str = "gpt-4o"
+    llm_vision: bool = True
+    hf_endpoint: HttpUrl = HttpUrl("https://huggingface.co")
+
+
+_Found = Iterator[tuple[str, Any, str]]
+"""Each setting's name, its value, and how to tell its writer where it came from."""
+
+
+def load_settings(**flags: Any) -> Settings:
+    """Read every source. A flag that is None was not given."""
+    near = [
+        *_from_dotenv(Path(".env")),
+        *_from_variables(os.environ, "the environment"),
+        *((name, value, f"--{name}") for name, value in flags.items() if value is not None),
+    ]
+    home = _validated([found for found in near if found[0] == "home"]).home
+    far = [*_from_toml(home / "orbi.toml"), *_from_dotenv(home / ".env")]
+    return _validated([*far, ("home", home, "ORBI_HOME"), *near])
+
+
+def _validated(found: list[tuple[str, Any, str]]) -> Settings:
+    try:
+        return Settings.model_validate({name: value for name, value, _ in found})
+    except ValidationError as error:
+        field, reason = first_problem(error)
+        origin = {name: origin for name, _, origin in found}[field.split(".")[0]]
+        raise OrbiError(f"{origin} is wrong: {reason}. Correct it or remove it.") from None
+
+
+def _from_toml(path: Path) -> _Found:
+    for name, value in (read_toml(path) if path.exists() else {}).items():
+        if name == "home":
+            raise OrbiError(f"{path} cannot set home, which it is inside: use ORBI_HOME.")
+        if name not in Settings.model_fields:
+            meant = nearest(name, Settings.model_fields)
+            fix = f"did you mean {meant}?" if meant else "remove it; docs/settings.md lists them."
+            raise OrbiError(f"{name} in {path} is not a setting: {fix}")
+        if value != "":
+            yield name, value, f"{name} in {path}"
+
+
+def _from_dotenv(path: Path) -> _Found:
+    if path.is_file():
+        yield from _from_variables(dotenv_values(stream=io.StringIO(read_text(path))), str(path))
+
+
+def _from_variables(variables: Mapping[str, str | None], place: str) -> _Found:
+    for written, value in variables.items():
+        variable = written.upper()
+        if not (value and value.strip() and (variable in UNPREFIXED or variable[:5] == "ORBI_")):
+            continue
+        name = variable.removeprefix("ORBI_").lower()
+        if name in Settings.model_fields:
+            yield name, value.strip(), f"{written} in {place}"
+        elif meant := nearest(name, Settings.model_fields):
+            raise OrbiError(
+                f"{written} in {place} is not a setting: did you mean ORBI_{meant.upper()}?"
+            )
