@@ -29,6 +29,8 @@ class Client:
             base_url=base_url,
             headers={"Authorization": f"Bearer {token}"} if token else {},
             timeout=httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS),
+            # llama.cpp drops a connection after a stream. Only one with TLS is worth keeping.
+            limits=httpx.Limits(max_keepalive_connections=4 if base_url[:6] == "https:" else 0),
             # A proxy from the environment must not see what is meant for this machine.
             mounts={"all://127.0.0.1": None, "all://localhost": None},
         )

@@ -1,8 +1,9 @@
 """The compact dialect: a plain transcript that a small model continues, held by a grammar.
 
     User: Come here.
-    Robot: "Coming!" move("forward", 50)
+    Action: move("forward", 50)
     Result: Moved forward 50 cm.
+    Action: "Here I am."
 
 Each token between a person's last word and the reply costs about 25 ms on two cores. This puts
 three there and one more for the decision, where a chat template and JSON put dozens.
@@ -21,10 +22,9 @@ from orbi.contracts.brain import Message, Note, Outcome, Prompt, Reply, UserWord
 from orbi.contracts.tools import ToolCall, ToolSpec
 
 QUIET = "nothing()"
-MOST_REPLY_TOKENS = 160
-TOOL_RELUCTANCE = 1.0
-MOVE_RELUCTANCE = 2.0
-"""Subtracted from the logit of a tool's name: a wrong call costs more than a missed one."""
+MOST_REPLY_TOKENS = 120
+MOVE_RELUCTANCE = 0.3
+"""Subtracted from the logit of a moving tool's name: a wrong move is worse than a missed one."""
 
 
 class CompactDialect:
@@ -41,14 +41,12 @@ class CompactDialect:
     def request(self, prompt: Prompt) -> Json:
         tools = _callable_now(prompt)
         return {
-            "prompt": f"{self.transcript(prompt)}\nRobot:",
+            "prompt": f"{self.transcript(prompt)}\nAction:",
             "grammar": grammar(tools, QUIET),
             "stop": ["\n"],
             "max_tokens": MOST_REPLY_TOKENS,
             "temperature": 0,
-            "logit_bias": [
-                [f" {re.split(r'[^A-Za-z]', tool.name)[0]}", -_reluctance(tool)] for tool in tools
-            ],
+            "logit_bias": [[f" {t.name.split('_')[0]}", -MOVE_RELUCTANCE] for t in tools if t.moves],
         }
 
     def reader(self, prompt: Prompt) -> "_Reader":
@@ -56,30 +54,24 @@ class CompactDialect:
 
     def _prefix(self, prompt: Prompt) -> str:
         names = {tool.name for tool in prompt.tools}
-        lessons = [
-            lesson["text"].strip()
-            for lesson in self._lessons
-            if names.issuperset(lesson.get("tools", ()))
-        ]
-        lessons += [
-            f"User: {_one_line(example.user)}\nRobot: {_quoted(example.reply)}"
-            for example in prompt.persona.examples
-        ]
         return "\n".join(
             [
-                f"{_one_line(prompt.persona.prompt)} Each reply is one of:",
-                '"<words>" - Speak: for chat, questions and anything you have no tool for.',
+                _one_line(prompt.persona.prompt),
+                "You reply with words in quotes, or with one of these actions:",
                 *map(_menu_line, prompt.tools),
-                f"{QUIET} - Stay quiet, when asked to or when people talk among themselves.",
-                "\nExamples, with other people:",
-                *lessons,
-                "\nThe real conversation:",
+                f"{QUIET} - Stay quiet, when asked to.\n",
+                *(
+                    _line(message)
+                    for example in prompt.persona.examples
+                    for message in (UserWords(example.user), Reply(example.reply))
+                ),
+                *(
+                    lesson["text"].strip()
+                    for lesson in self._lessons
+                    if names.issuperset(lesson.get("tools", ()))
+                ),
             ]
         )
-
-
-def _reluctance(tool: ToolSpec) -> float:
-    return MOVE_RELUCTANCE if tool.moves else TOOL_RELUCTANCE
 
 
 def _callable_now(prompt: Prompt) -> list[ToolSpec]:
@@ -139,7 +131,7 @@ def _line(message: Message) -> str:
             return f"Result: {_one_line(result.text)}"
         case Reply(text, calls):
             parts = [_quoted(text)] * bool(text) + [_call_text(call) for call in calls]
-            return f"Robot: {' '.join(parts) or QUIET}"
+            return f"Action: {' '.join(parts) or QUIET}"
 
 
 class _Reader:

@@ -9,6 +9,7 @@ from orbi.contracts.memory import Record
 
 MOST_TERMS = 32
 CANDIDATES = 50
+PREFIX = 6
 # fmt: off
 _FUNCTION_WORDS = frozenset({
     "a", "about", "again", "all", "am", "an", "and", "any", "are", "as", "at", "be", "been", "but",
@@ -44,7 +45,8 @@ class WordIndex:
 
     def search(self, query: str) -> list[tuple[Record, float]]:
         """Return the best matches first, each with the share of the query's terms that it has."""
-        quoted = [f'"{term}"' for term in terms(query)]
+        # The stemmer misses pairs such as "allergy" and "allergic", so long words match by prefix.
+        quoted = [f'"{t[:PREFIX]}"*' if len(t) > PREFIX else f'"{t}"' for t in terms(query)]
         if not quoted:
             return []
         best = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rank, rowid DESC LIMIT ?"
