@@ -127,6 +127,8 @@ class _Builder:
         tools += [remember_tool(memory), *[recall_tool(memory)] * recalls]
         tools.append(end_conversation_tool(lambda: None))
         tools = [tool for tool in tools if persona.tools is None or tool.spec.name in persona.tools]
+        if not memory.path.exists():
+            self._notice(f"Orbi keeps your words, never sound or pictures, in {memory.path}.")
         if not recalls:
             self._notice(
                 "This brain is outside your network, so it is not shown what Orbi remembers. "
@@ -175,9 +177,8 @@ class _Builder:
 
     def _memory(self) -> MemoryStore:
         path = self._settings.home / "memory.jsonl"
-        if not path.exists():
-            self._notice(f"Orbi keeps the words you say to it, never sound or pictures, in {path}.")
-        return self._stack.enter_context(closing(MemoryStore(path, self._wiring.now, self._notice)))
+        store = MemoryStore(path, self._wiring.now, self._notice)
+        return self._stack.enter_context(closing(store))
 
     @property
     def _url(self) -> str:

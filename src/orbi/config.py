@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 import psutil
 from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from platformdirs import user_cache_path
 from pydantic import (
     AfterValidator,
@@ -109,7 +110,14 @@ def _from_toml(path: Path) -> _Found:
 
 def _from_dotenv(path: Path) -> _Found:
     if path.is_file():
-        yield from _from_variables(dotenv_values(stream=io.StringIO(read_text(path))), str(path))
+        text = read_text(path)
+        for entry in parse_stream(io.StringIO(text)):
+            line = entry.original.string
+            ours = line.strip().upper().startswith(("ORBI_", *UNPREFIXED))
+            if ours and entry.value is None:
+                number = entry.original.line + line[: -len(line.lstrip())].count("\n")
+                raise OrbiError(f"Line {number} of {path} cannot be read: write it as NAME=value.")
+        yield from _from_variables(dotenv_values(stream=io.StringIO(text)), str(path))
 
 
 def _from_variables(variables: Mapping[str, str | None], place: str) -> _Found:

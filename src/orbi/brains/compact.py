@@ -46,7 +46,9 @@ class CompactDialect:
             "stop": ["\n"],
             "max_tokens": MOST_REPLY_TOKENS,
             "temperature": 0,
-            "logit_bias": [[f" {t.name.split('_')[0]}", -MOVE_RELUCTANCE] for t in tools if t.moves],
+            "logit_bias": [
+                [f" {t.name.split('_')[0]}", -MOVE_RELUCTANCE] for t in tools if t.moves
+            ],
         }
 
     def reader(self, prompt: Prompt) -> "_Reader":

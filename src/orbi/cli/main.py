@@ -130,4 +130,8 @@ def remove(context: typer.Context, names: list[str]) -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    app(prog_name="orbi")
+    try:
+        sys.exit(app(prog_name="orbi", standalone_mode=False))
+    except typer.TyperException as error:
+        print(f"orbi: {error.format_message()} See `orbi --help`.", file=sys.stderr)
+        sys.exit(2)

@@ -77,8 +77,8 @@ def console_app(name: str, controls: Controls, events: Events, transcript: Trans
         sending = asyncio.create_task(send())
         try:
             with events.subscribed(queue):
-                async for text in socket.iter_text():
-                    if problem := await _obey(controls, text):
+                while (message := await socket.receive())["type"] == "websocket.receive":
+                    if problem := await _obey(controls, message.get("text") or ""):
                         queue(Failed(problem))
         finally:
             await cancel(sending)

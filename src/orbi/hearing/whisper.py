@@ -49,7 +49,9 @@ class WhisperEars:
     def _decode(self, features: Samples, seconds: float, window_seconds: int) -> str | None:
         """Return the words, or None if the model fell into a loop."""
         frames = window_seconds * FRAMES_PER_SECOND
-        padded = np.pad(features[:, :frames], ((0, 0), (0, max(0, frames - features.shape[1]))))
+        padding = (0, 0), (0, max(0, frames - features.shape[1]))
+        # Whisper's features bottom out this far below their peak, so that is what silence is.
+        padded = np.pad(features[:, :frames], padding, constant_values=features.max() - 2)
         prompt = [*self._tokenizer.sot_sequence, self._tokenizer.no_timestamps]
         cap = 8 + int(seconds * MAX_TOKENS_PER_SECOND)
         [result] = self._whisper.model.generate(

@@ -1,5 +1,6 @@
 """`memory.jsonl`: one record a line, only ever appended to."""
 
+import codecs
 import json
 import os
 import uuid
@@ -34,10 +35,10 @@ class MemoryLog:
         self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
         with self._lock:
             data = self.path.read_bytes() if self.path.exists() else b""
-            lines = [(n, line) for n, line in enumerate(data.splitlines(), 1) if line.strip()]
+            numbered = enumerate(data.removeprefix(codecs.BOM_UTF8).splitlines(), 1)
+            lines = [(number, line) for number, line in numbered if line.strip()]
             records, damaged, ours = [], [], not lines
             for number, line in lines:
-                line = line.removeprefix(b"\xef\xbb\xbf")
                 try:
                     records.append(Record.model_validate_json(line))
                 except ValidationError:

@@ -20,6 +20,7 @@ class MemoryStore:
     def __init__(
         self, path: Path, now: Callable[[], datetime], report: Callable[[str], None]
     ) -> None:
+        self.path = path
         self._log = MemoryLog(path, report)
         self._now = now
         try:
@@ -59,7 +60,7 @@ class MemoryStore:
 
     def _unusable(self, error: OSError) -> OrbiError:
         return OrbiError(
-            f"Could not use {self._log.path} ({error.strerror}): "
+            f"Could not use {self.path} ({error.strerror}): "
             "check the disk and the file's permissions, or set ORBI_HOME to another folder."
         )
 

@@ -55,6 +55,7 @@ class Conversation:
                 f"keep it under {MOST_TYPED_CHARACTERS:,}."
             )
         if text:
+            self._commit()  # spoken words that were waiting count as said
             self._began = self._parts.now()
             await self._start_turn(Utterance(text, asyncio.get_running_loop().time()), None)
             self._commit()

@@ -1,0 +1,95 @@
+"""A whole robot on fakes, for tests in virtual time."""
+
+import asyncio
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from orbi.app import Wiring, open_robot
+from orbi.bodies.tape import Tape
+from orbi.config import load_settings
+from orbi.contracts.brain import Note, Reply, UserWords
+from orbi.contracts.events import Events
+from orbi.fakes.brain import ScriptedBrain, Step
+from orbi.fakes.sound import fake_speech
+
+VIRTUAL_TIME = [pytest.mark.looptime, pytest.mark.usefixtures("no_leaked_tasks")]
+START = datetime(2031, 3, 4, 9, 30, tzinfo=UTC)
+FORWARD = {"move": {"direction": "forward", "amount": 80}}
+
+
+class Rig:
+    def __init__(self, brain, sound):
+        self.brain = brain
+        self.tape = sound
+        self.events = []
+        self.times = []
+        self.robot = None
+        self._clock = asyncio.get_running_loop().time
+        self._start = self._clock()
+
+    def note(self, event):
+        self.events.append(event)
+        self.times.append(self._clock())
+
+    def now(self):
+        return START + timedelta(seconds=self._clock() - self._start)
+
+    @property
+    def pose(self):
+        return self.robot.body.wheels.pose
+
+    def of(self, kind):
+        return [event for event in self.events if event.kind == kind]
+
+    def texts(self, kind):
+        return [event.text for event in self.of(kind)]
+
+    def kinds(self):
+        return [event.kind for event in self.events if event.kind not in ("state", "notice")]
+
+    def time_of(self, kind):
+        return self.times[self.events.index(self.of(kind)[0])]
+
+    async def type(self, text):
+        await self.robot.conversation.say(text)
+
+    async def settle(self):
+        await self.robot.conversation.idle()
+
+    async def turn(self, text):
+        await self.type(text)
+        await self.settle()
+
+    async def speak(self, text, then_silence=0.0):
+        await self.tape.speak(fake_speech(text), then_silence)
+
+    async def spoken_turn(self, text):
+        await self.speak(text, 0.4)
+        await self.settle()
+        await asyncio.sleep(0.5)
+
+    async def until_speaking(self):
+        while self.robot.conversation.state != "speaking":
+            await asyncio.sleep(0.01)
+
+    def dialogue(self):
+        """The words in the latest prompt, in order."""
+        messages = self.brain.prompts[-1].messages
+        return [m.text for m in messages if isinstance(m, UserWords | Reply)]
+
+    def notes(self):
+        return [m.text for m in self.brain.prompts[-1].messages if isinstance(m, Note)]
+
+
+@asynccontextmanager
+async def robot(*steps, brain=None, sound=True, **settings):
+    brain = brain or ScriptedBrain(Step(say=s) if isinstance(s, str) else s for s in steps)
+    rig = Rig(brain, Tape() if sound is True else sound or None)
+    events = Events()
+    chosen = load_settings(**{"ears": "fake", "voice": "fake"} | settings)
+    with events.subscribed(rig.note):
+        wiring = Wiring(sound=rig.tape, brain=brain, now=rig.now)
+        async with open_robot(chosen, events, wiring) as rig.robot:
+            yield rig
