@@ -30,14 +30,15 @@ def bring_uv(environment: Path = ENVIRONMENT) -> str:
     uv = program("uv", environment)
     if not (Path(uv).exists() and Path(program("python", environment)).exists()):
         try:
-            venv.create(environment, clear=True, symlinks=os.name != "nt", with_pip=True)
+            broken = not Path(program("python", environment)).exists()
+            venv.create(environment, clear=broken, symlinks=os.name != "nt", with_pip=True)
         except (subprocess.CalledProcessError, SystemExit):
             sys.exit("This Python lacks venv. On Debian or Ubuntu: sudo apt install python3-venv")
         _step(program("python", environment), "-m", "pip", "install", "--quiet", UV)
     return uv
 
 
-def set_up(lock_name: str, environment: Path = ENVIRONMENT) -> str:
+def set_up(lock_name: str, environment: Path = ENVIRONMENT, with_orbi: bool = True) -> str:
     """Install one lock file and Orbi, unless that is done, and return the environment's Python."""
     lock = ROOT / "requirements" / f"{lock_name}.txt"
     python = program("python", environment)
@@ -48,7 +49,8 @@ def set_up(lock_name: str, environment: Path = ENVIRONMENT) -> str:
         print(f"Setting up {environment} (once)...", file=sys.stderr)
         install = [bring_uv(environment), "pip", "install", "--quiet", "--python", python]
         _step(*install, "--compile-bytecode", "--require-hashes", "--requirements", str(lock))
-        _step(*install, "--no-deps", "--editable", ".")
+        if with_orbi:
+            _step(*install, "--no-deps", "--editable", ".")
         stamp.write_text(wanted)
     return python
 

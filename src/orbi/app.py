@@ -11,7 +11,7 @@ from pathlib import Path
 from orbi.bodies.pictures import PictureFile
 from orbi.bodies.sim import SimulatedRobot
 from orbi.bodies.webcam import Webcam
-from orbi.brains.embedded import EmbeddedBrain
+from orbi.brains.embedded import CONTEXT_TOKENS, OWN_MODEL_CONTEXT_TOKENS, EmbeddedBrain
 from orbi.brains.eyes import EmbeddedEyes
 from orbi.brains.server import ServerBrain, is_local
 from orbi.config import Settings
@@ -19,12 +19,16 @@ from orbi.contracts.body import Body, Sound
 from orbi.contracts.brain import Brain, Eyes
 from orbi.contracts.errors import OrbiError
 from orbi.contracts.events import Events, Notice
-from orbi.contracts.hearing import Ears, VoiceDetector
+from orbi.contracts.files import nearest, user_path
+from orbi.contracts.hearing import Ears, EchoCanceller, VoiceDetector
+from orbi.contracts.persona import Persona
 from orbi.contracts.speech import Voice
 from orbi.contracts.tasks import cancel
+from orbi.contracts.tools import Tool
 from orbi.fakes.brain import ScriptedBrain, read_steps
-from orbi.fakes.sound import FakeDetector, FakeEars, FakeVoice
+from orbi.fakes.sound import FakeCanceller, FakeDetector, FakeEars, FakeVoice
 from orbi.hearing.utterances import Utterances
+from orbi.hearing.wake import Attention
 from orbi.memory.store import MemoryStore
 from orbi.mind.conversation import Conversation
 from orbi.mind.parts import Parts
@@ -100,7 +104,7 @@ class _Builder:
     async def build(self) -> tuple[Parts, Body]:
         """Whatever can be refused quickly is, before anything is downloaded or loaded."""
         settings, wiring = self._settings, self._wiring
-        persona = load_persona(settings.persona, settings.home / "personas")
+        persona = self._persona()
         body = Body.joined(map(self._body, settings.body or wiring.default_bodies))
         body = replace(body, sound=wiring.sound or body.sound)
         hears = wiring.listens and body.sound is not None
@@ -111,22 +115,27 @@ class _Builder:
             catalogue.BRAIN: not (brain or model_file),
             catalogue.EYES: body.camera and not (brain and brain.sees),
             catalogue.EARS: hears and settings.ears != "fake",
-            catalogue.VOICE: body.sound and settings.voice != "fake",
+            catalogue.language(settings.language)[1]: body.sound and settings.voice != "fake",
         }
         wiring.fetch(self._store, [model for model, needed in wanted.items() if needed])
 
-        senses = asyncio.create_task(asyncio.to_thread(self._senses, hears, bool(body.sound)))
-        self._stack.push_async_callback(cancel, senses)
+        loading = asyncio.create_task(
+            asyncio.to_thread(self._senses, persona, hears, bool(body.sound))
+        )
+        self._stack.push_async_callback(cancel, loading)
         recalls = (
             settings.share_memories or not isinstance(brain, ServerBrain) or is_local(self._url)
         )
         brain = brain or await self._embedded_brain(model_file)
-        detector, ears, voice = await senses
-        stage = LocalStage(body, detector)
+        senses = await loading
+        attention = Attention(persona.wake_phrase)
+        stage = LocalStage(
+            body, senses.detector, None if settings.half_duplex else senses.canceller
+        )
         tools = body_tools(stage, None if brain.sees or not body.camera else self._eyes())
         tools += [remember_tool(memory), *[recall_tool(memory)] * recalls]
-        tools.append(end_conversation_tool(lambda: None))
-        tools = [tool for tool in tools if persona.tools is None or tool.spec.name in persona.tools]
+        tools.append(end_conversation_tool(attention.close))
+        tools = _allowed(persona, tools)
         if not memory.path.exists():
             self._notice(f"Orbi keeps your words, never sound or pictures, in {memory.path}.")
         if not recalls:
@@ -141,14 +150,23 @@ class _Builder:
             memory=memory,
             recalls=recalls,
             stage=stage,
-            hearing=Utterances(ears) if ears else None,
-            voice=voice,
+            hearing=Utterances(senses.ears, attention) if senses.ears else None,
+            voice=senses.voice,
             new_script=partial(StreamedScript, [tool.spec.name for tool in tools]),
             now=wiring.now,
             publish=self._events.publish,
         )
         await brain.warm(parts.prompt())
         return parts, body
+
+    def _persona(self) -> Persona:
+        settings = self._settings
+        persona = load_persona(settings.persona, settings.home / "personas")
+        changes = {"wake_phrase": settings.wake_phrase or persona.wake_phrase}
+        if settings.language != "en":
+            language, _ = catalogue.language(settings.language)
+            changes["prompt"] = f"{persona.prompt.strip()} You always speak {language}."
+        return persona.model_copy(update=changes)
 
     def _notice(self, message: str) -> None:
         self._events.publish(Notice(message))
@@ -157,7 +175,7 @@ class _Builder:
         name, _, argument = choice.partition(":")
         if name == "sim":
             robot = SimulatedRobot()
-            camera = PictureFile(Path(argument).expanduser()) if argument else robot
+            camera = PictureFile(user_path(argument)) if argument else robot
             return Body(wheels=robot, head=robot, camera=camera)
         if choice == "host":
             webcam = Webcam(self._settings.camera)
@@ -192,7 +210,7 @@ class _Builder:
         has_server = bool(settings.llm_base_url or token)
         if name == "scripted":
             self.described.append("brain: scripted (a fake)")
-            return ScriptedBrain(read_steps(Path(argument).expanduser()) if argument else ())
+            return ScriptedBrain(read_steps(user_path(argument)) if argument else ())
         if settings.brain in ("server", "auto") and has_server:
             brain = ServerBrain(self._url, token, settings.llm_model_id, settings.llm_vision)
             self._stack.push_async_callback(brain.close)
@@ -210,14 +228,15 @@ class _Builder:
 
     def _model_file(self) -> Path | None:
         argument = self._settings.brain.partition(":")[2]
-        path = Path(argument).expanduser().absolute()
+        path = user_path(argument)
         if argument and not path.is_file():
             raise OrbiError(f"There is no model file {path}: give the path of a GGUF file.")
         return path if argument else None
 
     async def _embedded_brain(self, file: Path | None) -> Brain:
         model = file or self._store.path(catalogue.BRAIN) / "model.gguf"
-        brain = EmbeddedBrain(model, self._settings.cache, self._settings.threads)
+        context = OWN_MODEL_CONTEXT_TOKENS if file else CONTEXT_TOKENS
+        brain = EmbeddedBrain(model, self._settings.cache, self._settings.threads, context)
         self._stack.push_async_callback(brain.close)
         await brain.start()
         name = file.name if file else catalogue.BRAIN.name
@@ -231,22 +250,30 @@ class _Builder:
         self.described.append(f"eyes: {catalogue.EYES.name}")
         return eyes
 
-    def _senses(
-        self, hears: bool, speaks: bool
-    ) -> tuple[VoiceDetector | None, Ears | None, Voice | None]:
-        detector, ears = self._ears() if hears else (None, None)
-        return detector, ears, self._voice() if speaks else None
+    def _senses(self, persona: Persona, hears: bool, speaks: bool) -> "_Senses":
+        senses = self._ears(persona.wake_phrase) if hears else _Senses()
+        return replace(senses, voice=self._voice() if speaks else None)
 
-    def _ears(self) -> tuple[VoiceDetector, Ears]:
-        if self._settings.ears == "fake":
+    def _ears(self, hint: str | None) -> "_Senses":
+        settings = self._settings
+        if settings.ears == "fake":
             self.described.append("ears: a fake")
-            return FakeDetector(), FakeEars()
-        from orbi.hearing.whisper import WhisperEars
+            return _Senses(FakeDetector(), FakeCanceller(), FakeEars())
+        import pywebrtc_audio
+
+        from orbi.hearing.whisper import WhisperEars, has_gpu
         from orbi.stage.silero import SileroDetector
 
-        ears = WhisperEars(self._store.path(catalogue.EARS), self._settings.threads)
-        self.described.append(f"ears: {catalogue.EARS.name} on CPU")
-        return SileroDetector(), ears
+        folder = self._store.path(catalogue.EARS)
+        load = partial(WhisperEars, folder, settings.threads, settings.language, hint)
+        ears, device = None, "CPU"
+        if has_gpu():
+            try:
+                ears, device = load("cuda"), "the GPU"
+            except RuntimeError as error:
+                device = f"CPU, as the GPU refused ({error}; see docs/models.md)"
+        self.described.append(f"ears: {catalogue.EARS.name} on {device}")
+        return _Senses(SileroDetector(), pywebrtc_audio.EchoCanceller(), ears or load("cpu"))
 
     def _voice(self) -> Voice:
         if self._settings.voice == "fake":
@@ -254,6 +281,23 @@ class _Builder:
             return FakeVoice()
         from orbi.speech.piper import Piper
 
-        name = catalogue.VOICE.name
-        self.described.append(f"voice: {name} on CPU")
-        return Piper(self._store.path(catalogue.VOICE) / f"{name}.onnx", self._settings.threads)
+        _, model = catalogue.language(self._settings.language)
+        self.described.append(f"voice: {model.name} on CPU")
+        return Piper(self._store.path(model) / f"{model.name}.onnx", self._settings.threads)
+
+
+def _allowed(persona: Persona, tools: list[Tool]) -> list[Tool]:
+    """A persona may name a tool that this body lacks, but not a near miss for one that it has."""
+    names = [tool.spec.name for tool in tools]
+    for name in persona.tools or ():
+        if name not in names and (meant := nearest(name, names)):
+            raise OrbiError(f"{persona.name}'s tools include {name!r}: did you mean {meant!r}?")
+    return [tool for tool in tools if persona.tools is None or tool.spec.name in persona.tools]
+
+
+@dataclass(frozen=True)
+class _Senses:
+    detector: VoiceDetector | None = None
+    canceller: EchoCanceller | None = None
+    ears: Ears | None = None
+    voice: Voice | None = None

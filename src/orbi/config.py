@@ -21,7 +21,7 @@ from pydantic import (
 )
 
 from orbi.contracts.errors import OrbiError, first_problem
-from orbi.contracts.files import nearest, read_text, read_toml
+from orbi.contracts.files import nearest, read_text, read_toml, user_path
 
 UNPREFIXED = ("LLM_BASE_URL", "LLM_API_TOKEN", "LLM_MODEL_ID", "HF_ENDPOINT")
 """Variables that other programs read too, and that keep their usual names."""
@@ -44,7 +44,7 @@ def _header_safe(token: SecretStr) -> SecretStr:
     return token
 
 
-Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Folder = Annotated[Path, AfterValidator(user_path)]
 
 
 class Settings(BaseModel, frozen=True, extra="forbid", validate_default=True):
@@ -57,6 +57,9 @@ class Settings(BaseModel, frozen=True, extra="forbid", validate_default=True):
     brain: str = "auto"
     ears: Literal["whisper", "fake"] = "whisper"
     voice: Literal["piper", "fake"] = "piper"
+    language: Annotated[str, AfterValidator(str.lower)] = "en"
+    wake_phrase: str | None = None
+    half_duplex: bool = False
     microphone: str | None = None
     speaker: str | None = None
     camera: Annotated[str, Field(coerce_numbers_to_str=True)] = "0"

@@ -22,7 +22,7 @@ async def test_the_simulated_camera_shows_what_body_and_head_face():
     assert await strongest_channel(robot) == "R"
     await robot.turn(84)
     assert await strongest_channel(robot) == "B"
-    await robot.aim(-84, 0)
+    robot.point(-84, 0)
     assert await strongest_channel(robot) == "R"
 
 

@@ -38,7 +38,7 @@ async def test_five_replies_interrupted_before_their_first_word_leave_no_marker(
     assert rig.texts("said") == ["Paris."]
     assert rig.dialogue() == ["Um."] * 5 + ["The capital of France?"]
     transcript = CompactDialect().transcript(rig.brain.prompts[-1])
-    assert transcript.endswith("\nUser: Um. Um. Um. Um. Um. The capital of France?")
+    assert transcript.endswith("\nUser: Um. Um. Um. Um. Um. The capital of France")
     assert refusal(rig) is None
 
 
@@ -99,3 +99,12 @@ async def test_trimming_is_read_ahead_between_turns_and_keeps_the_date():
             assert rig.brain.prompts[-1].messages[:-1] == read
             assert sum(note.startswith("Today is") for note in rig.notes()) == 1
     assert 500 < len("".join(rig.dialogue())) < rig.brain.history_bytes
+
+
+async def test_a_command_called_off_before_any_reply_is_not_read_with_the_next():
+    async with robot(Step(calls=FORWARD, seconds=1)) as rig:
+        await rig.type("Go forward.")
+        await asyncio.sleep(0.5)
+        await rig.robot.conversation.interrupt()
+        await rig.turn("What time is it?")
+    assert rig.dialogue() == ["What time is it?"]

@@ -15,7 +15,7 @@ from orbi.models import catalogue
 @pytest.fixture(scope="session")
 def store():
     store = model_store(load_settings())
-    store.fetch(catalogue.CATALOGUE, lambda _: None)
+    store.fetch(catalogue.DEFAULTS, lambda _: None)
     return store
 
 

@@ -25,6 +25,10 @@ CASES = {
     "A <b>bold</b> move<|im_end|>": "A bold move",
     "| a | b |\n|---|---|\n| 1 | 2 |": "a b 1 2",
     "...": "",
+    "4.": "4.",
+    "12. That is a dozen.": "12. That is a dozen.",
+    "It is $5, not $1,200 or $3 million.": "It is 5 dollars, not 1,200 dollars or 3 million dollars.",
+    "10 - 4 is 6, and 10 / 2 is 5": "10 minus 4 is 6, and 10 divided by 2 is 5",
 }
 
 

@@ -8,7 +8,7 @@ def feed(probabilities):
 
 
 def test_a_voice_comes_with_its_pre_roll_and_hangover_and_nothing_else():
-    messages = feed([0] * 50 + [0.9] * 5 + [0.4] * 5 + [0] * 50)
+    messages = feed([0] * 50 + [0.9] * 5 + [0.9, 0.2, 0.9, 0.2, 0.9] + [0] * 50)
     frames = list(b"".join(m.pcm for m in messages if isinstance(m, SpeechAudio))[::2])
     assert frames == list(range(50 - PRE_ROLL_FRAMES, 60 + HANGOVER_FRAMES))
     assert [type(m) for m in messages if type(m) is not SpeechAudio] == [SpeechStarted, Pause]

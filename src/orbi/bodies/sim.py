@@ -34,7 +34,7 @@ class SimulatedRobot:
 
         return await self._travel(degrees, DEGREES_PER_SECOND, step)
 
-    async def aim(self, yaw_degrees: float, pitch_degrees: float) -> None:
+    def point(self, yaw_degrees: float, pitch_degrees: float) -> None:
         self.pose = replace(self.pose, head_yaw=yaw_degrees, head_pitch=pitch_degrees)
 
     async def picture(self) -> bytes:

@@ -1,8 +1,10 @@
 """The host's microphone and speaker, through PortAudio. Either may come and go."""
 
 import asyncio
+import itertools
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -14,11 +16,12 @@ from orbi.contracts.errors import OrbiError
 
 Kind = Literal["input", "output"]
 NOUNS: dict[Kind, str] = {"input": "microphone", "output": "speaker"}
-BLOCK_SECONDS = 0.016
-LATENCY_SECONDS = 0.04
+BLOCK_SECONDS = 0.01
+LATENCY_SECONDS = 0.03
 CHECK_SECONDS = 0.25
 STALL_SECONDS = 1.5
 RETRY_SECONDS = 2
+RARE_RETRY_EVERY = 8
 DEAD_MICROPHONE_SECONDS = 10
 
 
@@ -34,6 +37,8 @@ def port_audio() -> Any:
             "There is no sound, because PortAudio is missing: install it (on Debian or Ubuntu, "
             "`sudo apt install libportaudio2`)."
         ) from None
+    except Exception as error:  # its own error type, which did not finish importing
+        raise NoPortAudio(f"There is no sound ({error}): start the sound server.") from None
     return sounddevice
 
 
@@ -97,7 +102,9 @@ class _Side:
 
     def open(self) -> None:
         """Try our own format first, which needs no conversion, and then the card's."""
-        device = self.find()
+        device = None
+        with suppress(self._backend.PortAudioError):
+            device = self.find()
         if device is None:
             return
         stream_type = (
@@ -200,7 +207,7 @@ class SoundCard:
         self._microphone.hear, self._speaker.play = hear, play
         listened_seconds = 0.0
         try:
-            while True:
+            for attempt in itertools.count():
                 self._open_sides(report)
                 self._speaker.busy = False
                 await self._watch(report)
@@ -213,7 +220,10 @@ class SoundCard:
                         f"The {self._microphone.label} gives only silence: unmute it, let this "
                         "program use it, or choose another from `orbi devices`."
                     )
-                if not (all(side.is_open for side in self._sides) or self._speaker.busy):
+                working = [side.is_open for side in self._sides]
+                # A search drops a moment of sound, so it is rare while one side works.
+                due = not any(working) or attempt % RARE_RETRY_EVERY == 0
+                if due and not (all(working) or self._speaker.busy):
                     self._rescan()
         finally:
             for side in self._sides:
@@ -251,5 +261,7 @@ class SoundCard:
         """PortAudio looks for devices only as it starts, and a restart closes every stream."""
         for side in self._sides:
             side.close()
-        self._backend._terminate()
-        self._backend._initialize()
+        with suppress(self._backend.PortAudioError):
+            self._backend._terminate()
+        with suppress(self._backend.PortAudioError):
+            self._backend._initialize()

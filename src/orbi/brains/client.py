@@ -25,15 +25,19 @@ class Client:
         self, base_url: str, token: str, name: str, fix: Callable[[int | None], str]
     ) -> None:
         self._token, self._name, self._fix = token, name, fix
-        self._http = httpx.AsyncClient(
-            base_url=base_url,
-            headers={"Authorization": f"Bearer {token}"} if token else {},
-            timeout=httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS),
-            # llama.cpp drops a connection after a stream. Only one with TLS is worth keeping.
-            limits=httpx.Limits(max_keepalive_connections=4 if base_url[:6] == "https:" else 0),
-            # A proxy from the environment must not see what is meant for this machine.
-            mounts={"all://127.0.0.1": None, "all://localhost": None},
-        )
+        url = httpx.URL(base_url)
+        try:
+            self._http = httpx.AsyncClient(
+                base_url=url,
+                headers={"Authorization": f"Bearer {token}"} if token else {},
+                timeout=httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS),
+                # llama.cpp drops a connection after a stream. Only one with TLS is worth keeping.
+                limits=httpx.Limits(max_keepalive_connections=4 if url.scheme == "https" else 0),
+                # A proxy from the environment must not see what is meant for this machine.
+                trust_env=url.host not in ("127.0.0.1", "localhost", "::1"),
+            )
+        except (ImportError, ValueError) as error:
+            raise OrbiError(f"{name} cannot be reached ({error}): use an HTTP proxy.") from None
 
     async def stream(self, path: str, body: Json) -> AsyncGenerator[Json, None]:
         """Yield the first choice of each chunk. A stream that never finishes has failed."""

@@ -35,13 +35,17 @@ class CompactDialect:
         self._lessons = tomllib.loads(lessons)["lessons"]
 
     def transcript(self, prompt: Prompt) -> str:
-        """Return the text that the model reads, up to the end of the last message."""
-        return self._prefix(prompt) + "".join(f"\n{line}" for line in _lines(prompt)).rstrip(" ")
+        """Return what the model reads, leaving the end of any last words open."""
+        text = self._whole(prompt)
+        return text.rstrip(".?!,…- ") if prompt.messages else text
+
+    def _whole(self, prompt: Prompt) -> str:
+        return "\n".join([self._prefix(prompt), *_lines(prompt)])
 
     def request(self, prompt: Prompt) -> Json:
         tools = _callable_now(prompt)
         return {
-            "prompt": f"{self.transcript(prompt)}\nAction:",
+            "prompt": f"{self._whole(prompt)}\nAction:",
             "grammar": grammar(tools, QUIET),
             "stop": ["\n"],
             "max_tokens": MOST_REPLY_TOKENS,
@@ -92,6 +96,12 @@ def _one_line(text: str) -> str:
     return " ".join(text.split()).replace("<", "‹")
 
 
+def _sentence(words: str) -> str:
+    """Write words as the examples do. "come closer" is understood far less often."""
+    text = _one_line(words)
+    return text[:1].upper() + text[1:] + "." * text[-1:].isalnum()
+
+
 def _quoted(words: str) -> str:
     return '"' + _one_line(words).replace('"', "'") + '"'
 
@@ -113,7 +123,7 @@ def _lines(prompt: Prompt) -> Iterator[str]:
     for message in prompt.messages:
         # Words that got no reply are read with the next ones, so the model never sees a gap.
         if isinstance(message, UserWords) and isinstance(previous, UserWords):
-            line += f" {_one_line(message.text)}"
+            line += f" {_sentence(message.text)}"
         else:
             if line:
                 yield line
@@ -126,7 +136,7 @@ def _lines(prompt: Prompt) -> Iterator[str]:
 def _line(message: Message) -> str:
     match message:
         case UserWords(text):
-            return f"User: {_one_line(text)}"
+            return f"User: {_sentence(text)}"
         case Note(text):
             return f"Note: {_one_line(text)}"
         case Outcome(_, result):

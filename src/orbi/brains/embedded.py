@@ -18,6 +18,8 @@ from orbi.contracts.brain import Brain, Prompt, UserWords
 from orbi.contracts.tools import ToolCall
 
 CONTEXT_TOKENS = 3072
+OWN_MODEL_CONTEXT_TOKENS = 8192
+"""A model with tools and vision gets schemas, pictures and a longer history."""
 BATCH_TOKENS = 16
 """The engine can only be stopped between batches, so a long prompt is read in small ones."""
 REUSED_RUN_TOKENS = 16
@@ -26,7 +28,7 @@ _ENDS_SENTENCE = re.compile(r"[.?!\n]['\")]*\n?|")
 
 
 class EmbeddedBrain(Brain):
-    def __init__(self, model: Path, cache: Path, threads: int) -> None:
+    def __init__(self, model: Path, cache: Path, threads: int, context_tokens: int) -> None:
         projector = next(iter(sorted(model.parent.glob("mmproj*.gguf"))), "")
         file = model.stat()
         self._prefixes = PrefixCache(cache / "prompts", f"{model} {file.st_size} {file.st_mtime}")
@@ -34,7 +36,7 @@ class EmbeddedBrain(Brain):
             "model": str(model),
             "projector": str(projector),
             "threads": threads,
-            "n_ctx": CONTEXT_TOKENS,
+            "n_ctx": context_tokens,
             "n_batch": BATCH_TOKENS,
             "n_cache_reuse": REUSED_RUN_TOKENS,
             "slot_save_path": f"{self._prefixes.folder}/",
@@ -89,12 +91,10 @@ class EmbeddedBrain(Brain):
 
     async def end_probability(self, prompt: Prompt) -> float | None:
         """Take the closing punctuation off, and see how much the model wants it back."""
-        *earlier, last = prompt.messages
-        if not (isinstance(self._dialect, CompactDialect) and isinstance(last, UserWords)):
+        if not isinstance(self._dialect, CompactDialect):
             return None
-        bare = replace(prompt, messages=(*earlier, UserWords(last.text.rstrip(".?!,…- "))))
         async with self._engine.use() as client:
-            choices = await self._read(client, bare, n_probs=40)
+            choices = await self._read(client, prompt, n_probs=40)
         tops = [
             t["top_logprobs"] for c in choices for t in (c["logprobs"] or {}).get("content", ())
         ]

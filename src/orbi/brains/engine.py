@@ -54,7 +54,7 @@ class Engine:
     async def _start(self) -> Client:
         key = secrets.token_urlsafe()
         self._log.parent.mkdir(parents=True, exist_ok=True)
-        with self._log.open("wb") as log:
+        with self._log.open("ab" if self.device else "wb") as log:
             pipe = asyncio.subprocess.PIPE
             self._process = await asyncio.create_subprocess_exec(
                 sys.executable, "-P", _CHILD, stdin=pipe, stdout=pipe, stderr=log

@@ -3,7 +3,7 @@
 from orbi.app import model_store
 from orbi.cli.progress import fetch_with_bars
 from orbi.cli.session import Session
-from orbi.models.catalogue import CATALOGUE, MB, find
+from orbi.models.catalogue import CATALOGUE, DEFAULTS, MB, find
 
 
 async def list_models(session: Session) -> None:
@@ -18,7 +18,7 @@ async def list_models(session: Session) -> None:
 
 
 async def fetch_models(session: Session, names: list[str]) -> None:
-    fetch_with_bars(model_store(session.settings), [find(name) for name in names] or CATALOGUE)
+    fetch_with_bars(model_store(session.settings), [find(name) for name in names] or DEFAULTS)
     await list_models(session)
 
 

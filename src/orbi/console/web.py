@@ -1,6 +1,7 @@
 """The console's page, and the WebSocket that carries events out and typed words in."""
 
 import asyncio
+import mimetypes
 from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -40,6 +41,7 @@ class _Command(BaseModel):
 
 def console_app(name: str, controls: Controls, events: Events, transcript: Transcript) -> FastAPI:
     """Host and Origin are checked, so that no other web page can drive or overhear the robot."""
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry can say otherwise
     app = FastAPI(openapi_url=None)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
 

@@ -36,7 +36,7 @@ class Head(Protocol):
     max_yaw_degrees: float
     max_pitch_degrees: float
 
-    async def aim(self, yaw_degrees: float, pitch_degrees: float) -> None:
+    def point(self, yaw_degrees: float, pitch_degrees: float) -> None:
         """Point the head: left and up are positive, and zero is straight ahead."""
 
 

@@ -1,12 +1,18 @@
 """Reading the files that people write."""
 
 import difflib
+import os
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from orbi.contracts.errors import OrbiError
+
+
+def user_path(written: str | Path) -> Path:
+    """Unlike `Path.expanduser`, this leaves a tilde that names nobody as it is."""
+    return Path(os.path.expanduser(written)).absolute()  # noqa: PTH111
 
 
 def read_text(path: Path) -> str:

@@ -14,6 +14,11 @@ class VoiceDetector(Protocol):
         """Return how likely `DETECTOR_FRAME` samples at `HEARING_RATE` are to be speech."""
 
 
+class EchoCanceller(Protocol):
+    def process(self, near: Samples, far: Samples) -> Samples:
+        """Return what was heard less the echo of what was played, for whole 10 ms blocks."""
+
+
 class Ears(Protocol):
     async def transcribe(self, audio: Samples) -> str:
         """Return the words in audio at `HEARING_RATE`, or nothing if it holds none."""
@@ -31,6 +36,16 @@ class Utterance:
 
 class Listener(Protocol):
     """What hearing tells the conversation, and asks it."""
+
+    @property
+    def replying(self) -> bool: ...
+
+    @property
+    def quiet_seconds(self) -> float:
+        """How long ago the last turn ended; zero during one."""
+
+    def heard_enough(self) -> None:
+        """The voice has gone on past the limit: stop listening until it has been answered."""
 
     def voice_started(self) -> None:
         """Someone began or went on, so any draft is void."""

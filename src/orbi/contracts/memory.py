@@ -7,6 +7,9 @@ from typing import Literal, Protocol
 from pydantic import BaseModel
 
 Vault = Literal["episodic", "semantic", "procedural", "self"]
+MOST_TOLD_CHARACTERS = 300
+ROBOT = "robot"
+"""The speaker of a record of what the robot did. Its source is the command that it obeyed."""
 
 
 class Record(BaseModel, frozen=True):
@@ -23,11 +26,14 @@ class Record(BaseModel, frozen=True):
 
     def as_told(self) -> str:
         """Word it for a model, to which a bare "my dog" would mean its own."""
-        return f'The {self.speaker} said: "{self.text}"' if self.speaker else self.text
+        text = self.text[:MOST_TOLD_CHARACTERS]
+        return f'The {self.speaker} said: "{text}"' if self.speaker else text
 
 
 class Memory(Protocol):
-    def add(self, text: str, vault: Vault, speaker: str | None = None) -> Record:
+    def add(
+        self, text: str, vault: Vault, speaker: str | None = None, sources: tuple[str, ...] = ()
+    ) -> Record:
         """Keep something. It is on disk when this returns."""
 
     def search(self, query: str, limit: int) -> list[Record]:

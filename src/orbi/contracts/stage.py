@@ -29,7 +29,21 @@ class Resume:
     """The stage ducks by itself when a voice starts; this lets it play again."""
 
 
-Down = Clause | Stop | Resume
+@dataclass(frozen=True)
+class Acknowledge:
+    """The person's turn is over: sound these pitches, and look thoughtful until there is more."""
+
+    chord_hertz: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Mute:
+    """Turn the microphone off, or on again."""
+
+    muted: bool
+
+
+Down = Clause | Stop | Resume | Acknowledge | Mute
 
 
 @dataclass(frozen=True)
@@ -72,10 +86,6 @@ Up = Speech | Played | Report
 
 
 class Stage(Protocol):
-    @property
-    def plays_audio(self) -> bool:
-        """Whether a clause needs its `pcm`."""
-
     @property
     def tools(self) -> tuple[ToolSpec, ...]:
         """What the body can do."""

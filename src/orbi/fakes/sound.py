@@ -38,6 +38,13 @@ class FakeDetector:
         return float(np.abs(frame).mean() > _LEVEL / 10)
 
 
+class FakeCanceller:
+    """For a room with no echo."""
+
+    def process(self, near: Samples, far: Samples) -> Samples:
+        return near
+
+
 class FakeEars:
     async def transcribe(self, audio: Samples) -> str:
         return words_in(audio)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-FINISHED_PROBABILITY = 0.1
+FINISHED_PROBABILITY = 0.02
+WORDLESS_SECONDS = 0.4
 
 
 @dataclass(frozen=True)

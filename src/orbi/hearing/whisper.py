@@ -4,6 +4,7 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import ctranslate2
 import numpy as np
 from faster_whisper import WhisperModel
 from faster_whisper.tokenizer import Tokenizer
@@ -22,13 +23,30 @@ NO_SPEECH_PROBABILITY = 0.6
 DOUBTFUL_LOG_PROBABILITY = -1.0
 
 
+def has_gpu() -> bool:
+    return bool(ctranslate2.get_cuda_device_count())
+
+
 class WhisperEars:
-    def __init__(self, folder: Path, threads: int, language: str = "en") -> None:
+    """`hint` is a phrase to spell as given. A device that cannot run it raises RuntimeError."""
+
+    def __init__(
+        self,
+        folder: Path,
+        threads: int,
+        language: str = "en",
+        hint: str | None = None,
+        device: str = "cpu",
+    ) -> None:
+        precision = "int8" if device == "cpu" else "auto"
         self._whisper = WhisperModel(
-            str(folder), device="cpu", compute_type="int8", cpu_threads=threads
+            str(folder), device, compute_type=precision, cpu_threads=threads
         )
         self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, True, "transcribe", language)
         self._suppressed = list(get_suppressed_tokens(self._tokenizer, [-1]))
+        self._prompt = [*self._tokenizer.sot_sequence, self._tokenizer.no_timestamps]
+        if hint:
+            self._prompt[:0] = self._tokenizer.sot_prev, *self._tokenizer.encode(f" {hint}.")
         self._worker = ThreadPoolExecutor(1, "ears")
         self._transcribe(silence(HEARING_RATE))
 
@@ -52,8 +70,8 @@ class WhisperEars:
         padding = (0, 0), (0, max(0, frames - features.shape[1]))
         # Whisper's features bottom out this far below their peak, so that is what silence is.
         padded = np.pad(features[:, :frames], padding, constant_values=features.max() - 2)
-        prompt = [*self._tokenizer.sot_sequence, self._tokenizer.no_timestamps]
-        cap = 8 + int(seconds * MAX_TOKENS_PER_SECOND)
+        prompt = self._prompt
+        cap = len(prompt) + 8 + int(seconds * MAX_TOKENS_PER_SECOND)
         [result] = self._whisper.model.generate(
             self._whisper.encode(padded),
             [prompt],

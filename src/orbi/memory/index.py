@@ -23,9 +23,13 @@ _FUNCTION_WORDS = frozenset({
 # fmt: on
 
 
-def terms(text: str) -> list[str]:
+def words_of(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", text.lower()))
+
+
+def _terms(text: str) -> list[str]:
     """Return the words that say what a text is about."""
-    words = dict.fromkeys(re.findall(r"[^\W_]+", text.lower()))
+    words = dict.fromkeys(words_of(text))
     return [word for word in words if word not in _FUNCTION_WORDS][:MOST_TERMS]
 
 
@@ -46,7 +50,7 @@ class WordIndex:
     def search(self, query: str) -> list[tuple[Record, float]]:
         """Return the best matches first, each with the share of the query's terms that it has."""
         # The stemmer misses pairs such as "allergy" and "allergic", so long words match by prefix.
-        quoted = [f'"{t[:PREFIX]}"*' if len(t) > PREFIX else f'"{t}"' for t in terms(query)]
+        quoted = [f'"{t[:PREFIX]}"*' if len(t) > PREFIX else f'"{t}"' for t in _terms(query)]
         if not quoted:
             return []
         best = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rank, rowid DESC LIMIT ?"

@@ -19,9 +19,17 @@ FORMAT_VERSION = 1
 _OWN_FIELDS = {"v", "id", "vault", "sources"}
 
 
-def new_record(text: str, vault: Vault, time: datetime, speaker: str | None = None) -> Record:
+def new_record(
+    text: str,
+    vault: Vault,
+    time: datetime,
+    speaker: str | None = None,
+    sources: tuple[str, ...] = (),
+) -> Record:
     identity = uuid.uuid4().hex[:16]
-    return Record(v=1, id=identity, time=time, vault=vault, text=text, speaker=speaker, sources=())
+    return Record(
+        v=1, id=identity, time=time, vault=vault, text=text, speaker=speaker, sources=sources
+    )
 
 
 class MemoryLog:

@@ -6,11 +6,11 @@ from datetime import datetime
 from pathlib import Path
 
 from orbi.contracts.errors import OrbiError
-from orbi.contracts.memory import Record, Vault
-from orbi.memory.index import WordIndex, terms
+from orbi.contracts.memory import ROBOT, Record, Vault
+from orbi.memory.index import WordIndex, words_of
 from orbi.memory.log import MemoryLog, new_record
 
-_QUESTION = re.compile(r"[^.!]*\?")
+_QUESTION = re.compile(r"[^.!,;:]*\?")
 RELEVANT_SHARE = 0.5
 MOST_RELEVANT = 2
 """Every word of a note is read before the reply can start, so few are offered unasked."""
@@ -28,10 +28,13 @@ class MemoryStore:
         except OSError as error:
             raise self._unusable(error) from error
         self._index = WordIndex()
+        self._obeyed: set[str] = set()
         self._learn(records)
 
-    def add(self, text: str, vault: Vault, speaker: str | None = None) -> Record:
-        record = new_record(text, vault, self._now().replace(microsecond=0), speaker)
+    def add(
+        self, text: str, vault: Vault, speaker: str | None = None, sources: tuple[str, ...] = ()
+    ) -> Record:
+        record = new_record(text, vault, self._now().replace(microsecond=0), speaker, sources)
         try:
             self._log.append(record)
         except OSError as error:
@@ -43,20 +46,25 @@ class MemoryStore:
         return _distinct(record for record, _ in self._index.search(query))[:limit]
 
     def relevant(self, words: str, known: Collection[str]) -> list[Record]:
-        asked = set(terms(words))
         found = _distinct(
             record
             for record, share in self._index.search(words)
-            if share >= RELEVANT_SHARE and set(terms(record.text)) - asked
+            if share >= RELEVANT_SHARE
+            and record.id not in self._obeyed
+            and words_of(record.text) != words_of(words)
         )[:MOST_RELEVANT]
         return sorted((r for r in found if r.id not in known), key=lambda record: record.time)
 
     def close(self) -> None:
         self._index.close()
 
-    def _learn(self, records: Iterable[Record]) -> None:
+    def _learn(self, records: list[Record]) -> None:
+        # An old command, recalled unasked, could move the robot again.
+        self._obeyed.update(source for r in records if r.speaker == ROBOT for source in r.sources)
         # A bare question is the best match for itself, and no answer.
-        self._index.add(r for r in records if not _QUESTION.fullmatch(r.text))
+        self._index.add(
+            r for r in records if r.speaker != ROBOT and not _QUESTION.fullmatch(r.text)
+        )
 
     def _unusable(self, error: OSError) -> OrbiError:
         return OrbiError(
@@ -67,7 +75,7 @@ class MemoryStore:
 
 def _distinct(records: Iterable[Record]) -> list[Record]:
     """Keep the first of the records that say the same thing."""
-    kept: dict[frozenset[str], Record] = {}
+    kept: dict[tuple[str, ...], Record] = {}
     for record in records:
-        kept.setdefault(frozenset(terms(record.text)), record)
+        kept.setdefault(words_of(record.text), record)
     return list(kept.values())

@@ -8,7 +8,7 @@ from orbi.contracts.brain import UserWords
 from orbi.contracts.errors import OrbiError
 from orbi.contracts.events import Notice, State, StateChanged
 from orbi.contracts.hearing import Utterance
-from orbi.contracts.stage import Played, Report, Resume, Stop, Up
+from orbi.contracts.stage import Mute, Played, Report, Resume, Stop, Up
 from orbi.contracts.tasks import cancel
 from orbi.mind.history import History
 from orbi.mind.parts import Parts
@@ -32,6 +32,8 @@ class Conversation:
         self._person: State | None = None
         self._robot_speaks = False
         self._began = parts.now()
+        self._clock = asyncio.get_running_loop().time
+        self._turn_ended_at = self._clock()
         self._idle = asyncio.Event()
         self._idle.set()
 
@@ -57,12 +59,14 @@ class Conversation:
         if text:
             self._commit()  # spoken words that were waiting count as said
             self._began = self._parts.now()
-            await self._start_turn(Utterance(text, asyncio.get_running_loop().time()), None)
+            await self._start_turn(Utterance(text, self._clock()), None)
             self._commit()
 
     async def interrupt(self) -> None:
         """Stop talking, moving and thinking."""
         async with self._switching:
+            if self._turn:
+                self._turn.called_off = True
             await self._end_turn()
 
     async def idle(self) -> None:
@@ -72,11 +76,22 @@ class Conversation:
 
     # What hearing calls: see `contracts.hearing.Listener`.
 
+    @property
+    def replying(self) -> bool:
+        return bool(self._turn and self._turn.committed)
+
+    @property
+    def quiet_seconds(self) -> float:
+        return 0 if self._turn else self._clock() - self._turn_ended_at
+
+    def heard_enough(self) -> None:
+        self._parts.stage.send(Mute(True))
+
     def voice_started(self) -> None:
         if self._person is None:
             self._began = self._parts.now()
         self._set_person("listening")
-        if self._turn and self._turn.committed:
+        if self._turn and self.replying:
             self._turn.gate.hold()
         elif self._turn_task and self._turn:
             self._turn_task.cancel()
@@ -87,7 +102,9 @@ class Conversation:
         self._set_person("transcribing")
 
     def words_so_far(self, text: str) -> None:
-        if not (self._turn and self._turn.committed):
+        if self._turn_task and self.replying:
+            self._turn_task.cancel()
+        else:
             self._read_ahead(text)
 
     async def draft(self, utterance: Utterance) -> float | None:
@@ -102,10 +119,16 @@ class Conversation:
 
     def commit(self) -> None:
         self._commit()
-        self.nothing_said()
+        self._give_floor()
 
     def nothing_said(self) -> None:
-        if self._turn and self._turn.committed:
+        if self._turn_task and self._turn and not self.replying:
+            self._turn_task.cancel()
+        self._parts.stage.send(Mute(False))
+        self._give_floor()
+
+    def _give_floor(self) -> None:
+        if self._turn and self.replying:
             self._turn.gate.open()
         self._parts.stage.send(Resume())
         self._set_person(None)
@@ -143,9 +166,10 @@ class Conversation:
             self._show_state()
 
     async def _end_turn(self) -> None:
-        if self._turn and self._turn_task:
+        # A task group that is failing can swallow a cancellation, so it is repeated if need be.
+        while self._turn and self._turn_task:
             self._turn_task.cancel()
-            await asyncio.wait([self._turn_task])
+            await asyncio.wait([self._turn_task], timeout=1)
 
     def _turn_over(self, turn: Turn, interrupted: bool) -> None:
         self._turn, self._robot_speaks = None, False
@@ -153,6 +177,8 @@ class Conversation:
         self._parts.stage.send(Stop(self._generation))
         self._show_state()
         if turn.committed:
+            self._turn_ended_at = self._clock()
+            self._parts.stage.send(Mute(False))
             turn.finish(interrupted)
             if not interrupted:
                 self._began = self._parts.now()

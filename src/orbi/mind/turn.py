@@ -6,10 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 
-from orbi.contracts.brain import Message, Note, UserWords
+from orbi.contracts.brain import Message, Note, Outcome, UserWords
 from orbi.contracts.errors import OrbiError, first_leaf
 from orbi.contracts.events import Failed, Heard, Interrupted
 from orbi.contracts.hearing import Utterance
+from orbi.contracts.memory import ROBOT
+from orbi.contracts.stage import Acknowledge
 from orbi.mind.agent import Agent
 from orbi.mind.gate import CommitGate
 from orbi.mind.history import Exchange, History
@@ -35,6 +37,7 @@ class Turn:
     ) -> None:
         self.gate = CommitGate()
         self.committed = False
+        self.called_off = False
         self.timeline = Timeline(asyncio.get_running_loop().time, utterance.ended_at)
         for stage, at in (("pause", utterance.paused_at), ("transcript", utterance.transcribed_at)):
             if at is not None:
@@ -45,24 +48,22 @@ class Turn:
         self._history = history
         self._text = utterance.text
         self._time = time
-        self._opening: list[Message] = []
+        self._opening: list[Message] = [*history.time_notes(time), UserWords(self._text)]
         self._memory_ids: set[str] = set()
+        self._kept: tuple[str, ...] = ()
         self._failure: Failed | None = None
 
     def commit(self) -> None:
         self.committed = True
         self.timeline.mark("committed")
+        self._parts.stage.send(Acknowledge(self._parts.persona.acknowledgement))
         self._parts.publish(Heard(self._text))
-        try:
-            self._memory_ids.add(self._parts.memory.add(self._text, "episodic", "user").id)
-        except OrbiError as error:
-            self._parts.publish(failure(error))
+        self._keep(self._text, "user")
         self.gate.open()
 
     async def run(self, judged: Callable[[float | None], None] | None) -> None:
         """Reply, first telling `judged` how likely it is that the person has finished."""
         earlier = self._history.messages
-        self._opening = [*self._history.time_notes(self._time), UserWords(self._text)]
         try:
             if judged:
                 judged(await self._judge((*earlier, *self._opening)))
@@ -78,14 +79,28 @@ class Turn:
     def finish(self, interrupted: bool) -> None:
         """Enter a committed turn into the history, as far as it got."""
         self.mouth.playout.finish()
-        opening = self._opening or [*self._history.time_notes(self._time), UserWords(self._text)]
-        messages = (*opening, *self._agent.record())
-        self._history.append(Exchange(messages, self._time, frozenset(self._memory_ids)))
+        record = self._agent.record()
+        # Unanswered words are read with the next ones, unless they were called off or failed.
+        if record or not (self.called_off or self._failure):
+            messages = (*self._opening, *record)
+            self._history.append(Exchange(messages, self._time, frozenset(self._memory_ids)))
+        moving = {tool.name for tool in self._parts.tools.specs if tool.moves}
+        moves = [m.result.text for m in record if isinstance(m, Outcome) and m.call.name in moving]
+        if moves:
+            self._keep(" ".join(moves), ROBOT)
         if self._failure:
             self._parts.publish(self._failure)
         if interrupted:
             self._parts.publish(Interrupted())
         self._parts.publish(self.timeline.finish())
+
+    def _keep(self, text: str, speaker: str) -> None:
+        try:
+            record = self._parts.memory.add(text, "episodic", speaker, self._kept)
+            self._kept += (record.id,)
+            self._memory_ids.add(record.id)
+        except OrbiError as error:
+            self._parts.publish(failure(error))
 
     async def _judge(self, messages: tuple[Message, ...]) -> float | None:
         probability = None

@@ -10,7 +10,7 @@ MB = 1_000_000
 
 @dataclass(frozen=True)
 class Source:
-    """One file of a repository. Weights carry a checksum; small files may be revised upstream."""
+    """One file of a repository. Without a checksum, it cannot be resumed or verified."""
 
     path: str
     size: int
@@ -109,7 +109,36 @@ VOICE = Model(
     ),
     size=64 * MB,
 )
-CATALOGUE = (BRAIN, EYES, EARS, VOICE)
+
+
+def _voice(name: str) -> Model:
+    locale, speaker, quality = name.split("-")
+    path = f"{locale[:2]}/{locale}/{speaker}/{quality}/{name}.onnx"
+    sources = Source(f"{path}.json", 5_000), Source(path, 63 * MB)
+    return Model(name, "voice", "its card's", VOICE.repository, sources, 63 * MB)
+
+
+LANGUAGES = {
+    "en": ("English", VOICE),
+    "de": ("German", _voice("de_DE-thorsten-medium")),
+    "es": ("Spanish", _voice("es_ES-davefx-medium")),
+    "fr": ("French", _voice("fr_FR-siwis-medium")),
+    "it": ("Italian", _voice("it_IT-paola-medium")),
+    "nl": ("Dutch", _voice("nl_BE-nathalie-medium")),
+    "pl": ("Polish", _voice("pl_PL-gosia-medium")),
+    "pt": ("Portuguese", _voice("pt_BR-faber-medium")),
+    "ru": ("Russian", _voice("ru_RU-irina-medium")),
+    "sv": ("Swedish", _voice("sv_SE-nst-medium")),
+}
+DEFAULTS = (BRAIN, EYES, EARS, VOICE)
+CATALOGUE = (BRAIN, EYES, EARS, *(voice for _, voice in LANGUAGES.values()))
+
+
+def language(code: str) -> tuple[str, Model]:
+    """Return a language's name and its voice."""
+    if code not in LANGUAGES:
+        raise OrbiError(f"No voice has the language {code!r}: choose from {', '.join(LANGUAGES)}.")
+    return LANGUAGES[code]
 
 
 def find(name: str) -> Model:

@@ -13,7 +13,7 @@ from orbi.models.catalogue import Source
 def download(url: str, source: Source, folder: Path, report: Callable[[int], None]) -> None:
     """Fetch the source into the folder, reporting how many of its bytes are there."""
     target = folder / source.name
-    if target.exists():
+    if target.exists() and source.sha256:
         return
     part = folder / f"{source.name}.part"
     # Only a file with a checksum is resumed: nothing would notice two versions joined.
@@ -21,7 +21,7 @@ def download(url: str, source: Source, folder: Path, report: Callable[[int], Non
     if have < source.size:
         try:
             _fetch(url, part, have, report)
-        except httpx.HTTPError as error:
+        except (httpx.HTTPError, ImportError, ValueError) as error:
             cause = str(error).partition(" for url")[0] or type(error).__name__
             raise OrbiError(
                 f"Could not download {url} ({cause}): check the network and run Orbi again; "
@@ -42,6 +42,8 @@ def _fetch(url: str, part: Path, have: int, report: Callable[[int], None]) -> No
     headers = {"Range": f"bytes={have}-"} if have else {}
     with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=120) as response:
         response.raise_for_status()
+        if response.headers.get("content-type", "").startswith("text/html"):
+            raise ValueError("it is a web page")
         with part.open("ab" if response.status_code == 206 else "wb") as file:
             for chunk in response.iter_bytes():
                 file.write(chunk)

@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from orbi.contracts.errors import OrbiError, first_problem
-from orbi.contracts.files import read_toml
+from orbi.contracts.files import read_toml, user_path
 from orbi.contracts.persona import Persona
 
 SHIPPED = Path(__file__).parent
@@ -14,7 +14,7 @@ SHIPPED = Path(__file__).parent
 def load_persona(name_or_file: str, own_folder: Path) -> Persona:
     """A user's own persona takes the place of a shipped one of the same name."""
     named = {path.stem: path for folder in (SHIPPED, own_folder) for path in folder.glob("*.toml")}
-    path = named.get(name_or_file) or Path(name_or_file).expanduser()
+    path = named.get(name_or_file) or user_path(name_or_file)
     if not path.is_file():
         raise OrbiError(
             f"There is no persona {name_or_file!r}: "

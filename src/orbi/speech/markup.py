@@ -62,6 +62,11 @@ _RULES = (
     _rule(r"\\[(\[]", r"(?<maths>.{0,400}?)\\[)\]]", _spell_maths),
     _rule(r"\$\$", r"(?<maths>[^$]{1,400})\$\$", _spell_maths),
     _rule(r"\$(?<maths>[^$\s](?:[^$\n]{0,60}[^$\s])?)\$(?=\D)", replace=_spell_maths),
+    _rule(
+        r"\$(\d++(?:,\d{3})*+(?:\.\d++)?+(?: (?:thousand|[mb]illion|trillion))?+)",
+        r"(?=[^\w,. ]|[,.]\D| (?:[^tmb]|.{8})| .{0,8}\n)",
+        lambda money: f"{money[1]} {'dollar' if money[1] == '1' else 'dollars'}",
+    ),
 )
 
 

@@ -6,7 +6,7 @@ import regex
 
 from orbi.contracts.speech import Chunk
 from orbi.speech.markup import MarkupFilter
-from orbi.speech.words import plain
+from orbi.speech.words import is_list_mark, plain
 
 FEWEST_HURRIED_WORDS = 2
 MOST_WORDS = 30
@@ -63,8 +63,10 @@ class StreamedScript:
     def _split(self, text: str) -> None:
         *whole, self._partial_word = regex.split(r"(\s)", self._partial_word + text)
         for written, space in zip(whole[::2], whole[1::2], strict=True):
-            for word in plain(written, self._starts_line):
-                self._add(word)
+            alone = space == "\n" and written[:1].isdigit()
+            if alone or not (self._starts_line and is_list_mark(written, not self._words)):
+                for word in plain(written, "".join(self._words[-1:])):
+                    self._add(word)
             if space == "\n":
                 self._line_ends.add(len(self._words))
             self._starts_line = space == "\n" or (self._starts_line and not written)

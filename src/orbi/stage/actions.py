@@ -1,30 +1,26 @@
 """The body's tools, derived from its capabilities, with the limits that hold whoever asks."""
 
-import math
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from orbi.contracts.body import Body, Camera, Head, Wheels
+from orbi.contracts.body import Body, Camera, Wheels
 from orbi.contracts.tools import Tool, ToolResult
+from orbi.stage.head import HeadPose, clamp
 
 MAX_DRIVE_CENTIMETRES = 100
 MAX_TURN_DEGREES = 360
 
 
-def body_tools(body: Body) -> list[Tool]:
+def body_tools(body: Body, head: HeadPose | None) -> list[Tool]:
     tools = []
     if body.camera:
         tools.append(_see(body.camera))
     if body.wheels:
         tools.append(_move(body.wheels))
-    if body.head:
-        tools.append(_look_at_angle(body.head))
+    if head:
+        tools.append(_look_at_angle(head))
     return tools
-
-
-def _clamp(value: float, low: float, high: float) -> float:
-    return 0 if math.isnan(value) else min(max(value, low), high)
 
 
 def _see(camera: Camera) -> Tool:
@@ -46,7 +42,7 @@ def _move(wheels: Wheels) -> Tool:
             verb, unit, limit, go = "Moved", "cm", MAX_DRIVE_CENTIMETRES, wheels.drive
         else:
             verb, unit, limit, go = "Turned", "degrees", MAX_TURN_DEGREES, wheels.turn
-        allowed = _clamp(amount, 0, limit)
+        allowed = clamp(amount, 0, limit)
         done = abs(await go(sign * allowed))
         text = f"{verb} {direction} {done:.0f} {unit}"
         if done < allowed - 0.5:
@@ -56,12 +52,10 @@ def _move(wheels: Wheels) -> Tool:
     return Tool.of(move, moves=True)
 
 
-def _look_at_angle(head: Head) -> Tool:
+def _look_at_angle(head: HeadPose) -> Tool:
     async def look_at_angle(yaw: float, pitch: float) -> ToolResult:
         """Point your head, in degrees from straight ahead: left and up are positive."""
-        yaw = _clamp(yaw, -head.max_yaw_degrees, head.max_yaw_degrees)
-        pitch = _clamp(pitch, -head.max_pitch_degrees, head.max_pitch_degrees)
-        await head.aim(yaw, pitch)
+        yaw, pitch = head.aim(yaw, pitch)
         return ToolResult(f"Head at yaw {yaw:.0f}, pitch {pitch:.0f}.")
 
     return Tool.of(look_at_angle, moves=True)

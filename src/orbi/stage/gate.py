@@ -7,11 +7,10 @@ from orbi.contracts.hearing import DETECTOR_FRAME
 from orbi.contracts.stage import Pause, Speech, SpeechAudio, SpeechStarted
 
 FRAME_SECONDS = DETECTOR_FRAME / HEARING_RATE
-ENTER_PROBABILITY = 0.5
-LEAVE_PROBABILITY = 0.35
+VOICE_PROBABILITY = 0.5
 ONSET_FRAMES = 2
 PRE_ROLL_FRAMES = 14
-HANGOVER_FRAMES = 3
+HANGOVER_FRAMES = 2
 """Short, because a pause only starts a draft: the mind decides when the turn is over."""
 
 
@@ -25,9 +24,7 @@ class SpeechGate:
 
     def feed(self, pcm: bytes, probability: float) -> list[Speech]:
         self._ring.append(pcm)
-        contrary = (
-            probability < LEAVE_PROBABILITY if self.open else probability >= ENTER_PROBABILITY
-        )
+        contrary = (probability >= VOICE_PROBABILITY) != self.open
         self._contrary_frames = self._contrary_frames + 1 if contrary else 0
         messages: list[Speech] = []
         if not self.open and self._contrary_frames >= ONSET_FRAMES:

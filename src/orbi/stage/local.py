@@ -5,28 +5,29 @@ from collections.abc import Callable
 
 from orbi.contracts.audio import Samples
 from orbi.contracts.body import Body
-from orbi.contracts.hearing import VoiceDetector
-from orbi.contracts.stage import Clause, Down, Played, Report, Resume, Stop, Up
+from orbi.contracts.hearing import EchoCanceller, VoiceDetector
+from orbi.contracts.stage import Acknowledge, Clause, Down, Mute, Played, Report, Resume, Stop, Up
 from orbi.contracts.tools import ToolCall, ToolResult, ToolSpec
 from orbi.stage.actions import body_tools
 from orbi.stage.audio_in import AudioIn
+from orbi.stage.chords import chord
+from orbi.stage.head import HeadPose
 from orbi.stage.mixer import Mixer
 
 
 class LocalStage:
     """With no sound, a clause counts as played as it arrives; with no detector, it is deaf."""
 
-    def __init__(self, body: Body, detector: VoiceDetector | None) -> None:
+    def __init__(
+        self, body: Body, detector: VoiceDetector | None, canceller: EchoCanceller | None = None
+    ) -> None:
+        self._head = HeadPose(body.head) if body.head else None
         self._sound = body.sound
-        self._tools = {tool.spec.name: tool for tool in body_tools(body)}
-        self._audio_in = AudioIn(detector) if detector else None
+        self._tools = {tool.spec.name: tool for tool in body_tools(body, self._head)}
+        self._audio_in = AudioIn(detector, canceller) if detector else None
         self._mixer = Mixer()
         self._loop = asyncio.get_running_loop()
         self._up: asyncio.Queue[Up] = asyncio.Queue()
-
-    @property
-    def plays_audio(self) -> bool:
-        return self._sound is not None
 
     @property
     def tools(self) -> tuple[ToolSpec, ...]:
@@ -40,7 +41,13 @@ class LocalStage:
                 deliver(await self._up.get())
 
     def send(self, message: Down) -> None:
+        if self._head and isinstance(message, Acknowledge | Clause | Stop):
+            self._head.think(isinstance(message, Acknowledge))
         match message:
+            case Acknowledge(chord_hertz) if chord_hertz:
+                self._mixer.sound(chord(chord_hertz))
+            case Mute(muted) if self._audio_in:
+                self._audio_in.muted = muted
             case Clause() if self._sound:
                 self._mixer.add(message)
             case Clause():
@@ -51,6 +58,8 @@ class LocalStage:
                 self._mixer.duck(bool(self._audio_in and self._audio_in.hears_voice))
 
     async def call(self, call: ToolCall) -> ToolResult:
+        if self._head:
+            self._head.think(False)
         return await self._tools[call.name].call(**call.arguments)
 
     def _post(self, *messages: Up) -> None:
@@ -66,6 +75,8 @@ class LocalStage:
 
     def _play(self, count: int) -> Samples:
         samples, progress = self._mixer.frame(count)
+        if self._audio_in:
+            self._audio_in.played(samples)
         self._post(*progress)
         return samples
 

@@ -32,6 +32,7 @@ class Mixer:
         self._generation = 0
         self._ducked = False
         self._sounding = False
+        self._chord = silence(0)
 
     @property
     def sounding(self) -> bool:
@@ -43,6 +44,11 @@ class Mixer:
         with self._lock:
             if clause.generation >= self._generation:
                 self._queue.append(queued)
+
+    def sound(self, chord: Samples) -> None:
+        """Play a chord now, over any voice."""
+        with self._lock:
+            self._chord = chord
 
     def stop(self, generation: int) -> None:
         with self._lock:
@@ -79,4 +85,6 @@ class Mixer:
             if ducked and filled:
                 out *= np.linspace(1, 0, count, dtype=np.float32)
             self._sounding = filled > 0 and not ducked
+            chord, self._chord = self._chord[:count], self._chord[count:]
+        out[: len(chord)] += chord
         return out, progress

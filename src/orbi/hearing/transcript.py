@@ -1,0 +1,47 @@
+"""The audio of one utterance, and its words."""
+
+import asyncio
+
+from orbi.contracts.audio import HEARING_RATE, from_pcm
+from orbi.contracts.hearing import Ears
+
+SEGMENT_SECONDS = 10
+"""Longer speech is set down at a pause, so that only its end is left to transcribe at the end."""
+MOST_UNBROKEN_SECONDS = 28
+"""Whisper takes 30."""
+MOST_SECONDS = 60
+_BYTES_PER_SECOND = 2 * HEARING_RATE
+
+
+class Transcript:
+    def __init__(self, ears: Ears) -> None:
+        self.seconds = 0.0
+        self._ears = ears
+        self._pcm = bytearray()
+        self._segments: list[asyncio.Task[str]] = []
+
+    @property
+    def is_full(self) -> bool:
+        unbroken = len(self._pcm) / _BYTES_PER_SECOND
+        return unbroken >= MOST_UNBROKEN_SECONDS or self.seconds >= MOST_SECONDS
+
+    def add(self, pcm: bytes) -> None:
+        self._pcm += pcm
+        self.seconds += len(pcm) / _BYTES_PER_SECOND
+
+    def pause(self) -> None:
+        if len(self._pcm) >= SEGMENT_SECONDS * _BYTES_PER_SECOND:
+            self._segments.append(asyncio.create_task(self._ears.transcribe(from_pcm(self._pcm))))
+            self._pcm = bytearray()
+
+    async def words(self) -> str:
+        audio = from_pcm(self._pcm)
+        texts = [await asyncio.shield(segment) for segment in self._segments]
+        if len(audio):
+            texts.append(await self._ears.transcribe(audio))
+        return " ".join(filter(None, texts))
+
+    def clear(self) -> None:
+        for segment in self._segments:
+            segment.cancel()
+        self.seconds, self._pcm, self._segments = 0, bytearray(), []
