@@ -5,7 +5,6 @@ The real mixer, canceller and detector run on a simulated clock, so device buffe
 
 import argparse
 import asyncio
-from collections import deque
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ import soxr
 from common import SETTINGS, VOICE, Clip, clips, levels, percentile, voiced_span
 from pywebrtc_audio import EchoCanceller
 
-from orbi.contracts.audio import HEARING_RATE, SPEAKING_RATE, Samples, silence, to_pcm
+from orbi.contracts.audio import HEARING_RATE, SPEAKING_RATE, Samples, from_pcm, silence, to_pcm
 from orbi.contracts.speech import Chunk
 from orbi.contracts.stage import Clause, SpeechStarted
 from orbi.speech.piper import Piper
@@ -22,6 +21,7 @@ from orbi.stage.mixer import Mixer
 from orbi.stage.silero import SileroDetector
 
 BLOCK = HEARING_RATE // 100
+PLAYED_BLOCK = SPEAKING_RATE // 100
 DELAY_SECONDS = 0.12
 NOISE_LEVEL = 0.0005
 OPENINGS = ("I think that", "Yesterday I heard that", "Did you know that", "No, wait,", "Well,")
@@ -47,37 +47,39 @@ class Room:
         gain = loudness(voice) / loudness(np.convolve(voice, response)[: len(voice)])
         delay = silence(int(DELAY_SECONDS * HEARING_RATE))
         self._response = np.concatenate([delay, response * gain * 10 ** (echo_decibels / 20)])
-        self._echo = np.zeros(len(self._response) + 2 * BLOCK)
-        self._resampler = soxr.ResampleStream(SPEAKING_RATE, HEARING_RATE, 1, quality="QQ")
         self._random = np.random.default_rng(0)
         self._generation = 0
 
     def reply(self, pcm: bytes, person: Samples) -> tuple[int, float]:
         """Return how often a voice was heard, and the second at which the speaker fell silent."""
         self._mixer.add(Clause(self._generation, 0, "", pcm))
-        blocks = deque(np.pad(person, (0, -len(person) % BLOCK)).reshape(-1, BLOCK))
+        voice = from_pcm(pcm)
+        blocks = max(len(person) // BLOCK, len(voice) // PLAYED_BLOCK) + 80
+        count = blocks * BLOCK
+        others = np.pad(person, (0, count - len(person))) + self._random.normal(
+            0, NOISE_LEVEL, count
+        )
+        heard = others + self._echo(voice, count)
         starts = last_sound = 0
-        for number in range(max(len(blocks), len(pcm) // 2 * 100 // SPEAKING_RATE) + 80):
-            played, _ = self._mixer.frame(SPEAKING_RATE // 100)
-            self._audio_in.played(played)
-            heard = self._heard(played) + (blocks.popleft() if blocks else 0)
-            messages = self._audio_in.feed(heard.astype(np.float32), self._mixer.sounding)
-            starts += SpeechStarted() in messages
+        for number in range(blocks):
+            self._audio_in.played(self._mixer.frame(PLAYED_BLOCK)[0])
+            block = heard[number * BLOCK : (number + 1) * BLOCK].astype(np.float32)
+            messages = self._audio_in.feed(block, self._mixer.sounding)
             last_sound = number + 1 if self._mixer.sounding else last_sound
-            if starts:
+            if SpeechStarted() in messages and not starts:
                 self._mixer.duck(True)
+                heard = others + self._echo(voice[: (number + 2) * PLAYED_BLOCK], count)
+            starts += SpeechStarted() in messages
         self._generation += 1
         self._mixer.stop(self._generation)
         self._mixer.duck(False)
         return starts, last_sound / 100
 
-    def _heard(self, played: Samples) -> Samples:
-        played = self._resampler.resample_chunk(played)
-        if played.any():
-            echo = np.convolve(played, self._response)
-            self._echo[: len(echo)] += echo
-        block, self._echo = self._echo[:BLOCK], np.pad(self._echo[BLOCK:], (0, BLOCK))
-        return block + self._random.normal(0, NOISE_LEVEL, BLOCK)
+    def _echo(self, played: Samples, count: int) -> Samples:
+        """Return the echo of what has been played, as far as `count` samples."""
+        played = soxr.resample(played, SPEAKING_RATE, HEARING_RATE)
+        size = 2 * max(count, len(self._response))
+        return np.fft.irfft(np.fft.rfft(played, size) * np.fft.rfft(self._response, size))[:count]
 
 
 def interruption(clip: Clip, level: float, at_seconds: float) -> Samples | None:

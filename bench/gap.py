@@ -83,7 +83,7 @@ def running(system: str) -> Iterator[Wired]:
 def take_turn(program: Wired, clip: Clip) -> Turn:
     start = program.position
     program.speak(clip.audio)
-    lines = program.lines_until('"heard"', 8)
+    lines = program.lines_until('"heard"', 5)
     if any('"heard"' in line for line in lines):
         lines += program.lines_until('"turn"', 60)
     time.sleep(0.5)
@@ -105,7 +105,8 @@ def report(name: str, turns: list[Turn]) -> None:
     gaps = [turn.gap_ms for turn in answered]
     misses = sum(turn.gap_ms is None for turn in turns)
     print(
-        f"{name}: {len(turns)} turns; gap median {percentile(gaps, 50)}, 95th {percentile(gaps, 95)}; "
+        f"{name}: {len(turns)} turns; "
+        f"gap median {percentile(gaps, 50)}, 95th {percentile(gaps, 95)}; "
         f"silence in a reply 95th {percentile([t.silence_ms for t in answered], 95)}; "
         f"reply median {percentile([t.reply_ms for t in answered], 50)}; misses {misses}; "
         f"cut-offs {len(turns) - misses - len(answered)}; "
@@ -115,7 +116,7 @@ def report(name: str, turns: list[Turn]) -> None:
 
 
 def shares(turns: list[Turn]) -> dict[str, int]:
-    """Return the median time of each stage. The rest is the detector's lag and the sound buffers."""
+    """Return the median time of each stage. The rest lies outside the mind."""
     spoken = [turn for turn in turns if turn.gap_ms and turn.stages.get("first_sound_ms")]
     marks = np.array([[0, *(t.stages[key] for key in STAGES), t.gap_ms] for t in spoken])
     names = [*STAGES.values(), "detector lag and buffers"]

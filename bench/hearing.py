@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-from collections.abc import Iterator
 from pathlib import Path
 
 import jiwer
@@ -12,9 +11,10 @@ from faster_whisper import WhisperModel
 from pywebrtc_audio import EchoCanceller
 from whisper_normalizer.english import EnglishTextNormalizer
 
-from orbi.contracts.audio import HEARING_RATE, Samples, from_pcm, silence
+from orbi.contracts.audio import HEARING_RATE, Samples, silence
 from orbi.contracts.stage import Pause, SpeechAudio
 from orbi.hearing.endpoint import UNFINISHED
+from orbi.hearing.transcript import Transcript
 from orbi.hearing.wake import mentions
 from orbi.hearing.whisper import WhisperEars
 from orbi.stage.audio_in import AudioIn
@@ -23,25 +23,27 @@ from orbi.stage.silero import SileroDetector
 BLOCK = HEARING_RATE // 50
 
 
-def utterances(audio: Samples, ending_seconds: float) -> Iterator[Samples]:
-    """Yield what the stage passes on, cut wherever it is silent for that long."""
-    audio_in, pcm, quiet = AudioIn(SileroDetector(), EchoCanceller()), b"", 0.0
+async def _turns(ears: WhisperEars, audio: Samples, ending_seconds: float) -> list[str]:
+    audio_in, transcript = AudioIn(SileroDetector(), EchoCanceller()), Transcript(ears)
     padded = np.concatenate([silence(HEARING_RATE // 2), audio, silence(2 * HEARING_RATE)])
+    texts, quiet = [], 0.0
     for start in range(0, len(padded), BLOCK):
         for message in audio_in.feed(padded[start : start + BLOCK], robot_speaks=False):
             if isinstance(message, SpeechAudio):
-                pcm += message.pcm
+                transcript.add(message.pcm, message.probability)
             elif isinstance(message, Pause):
+                transcript.pause()
                 quiet = message.silence_seconds
         quiet += BLOCK / HEARING_RATE
-        if pcm and not audio_in.hears_voice and quiet >= ending_seconds:
-            yield from_pcm(pcm)
-            pcm = b""
+        if transcript.seconds and not audio_in.hears_voice and quiet >= ending_seconds:
+            texts.append(await transcript.words())
+            transcript.clear()
+    return [text for text in texts if text]
 
 
 def heard(ears: WhisperEars, clip: Clip, ending_seconds: float) -> list[str]:
-    texts = (asyncio.run(ears.transcribe(u)) for u in utterances(clip.audio, ending_seconds))
-    return [text for text in texts if text]
+    """Return the words of each turn, taking that much silence to end one."""
+    return asyncio.run(_turns(ears, clip.audio, ending_seconds))
 
 
 def word_errors(speech: list[Clip], baseline: bool) -> None:

@@ -1,4 +1,4 @@
-"""Pipecat on the default sound device, with Orbi's models. `gap.py` runs it, in its own environment.
+"""Pipecat on the default sound device, with Orbi's models. `gap.py` runs it.
 
 It has Pipecat's defaults, except that replies stop at 60 tokens. With `--fastest` it has every
 setting that brings its first sound forward.

@@ -18,7 +18,7 @@ def draw(stages: dict[str, int]) -> str:
         x, y = _LEFT + elapsed * scale, 14 + row * _ROW
         rows.append(
             f'<text x="{_LEFT - 10}" y="{y + 14}" text-anchor="end">{name}</text>'
-            f'<rect x="{x:.0f}" y="{y}" width="{max(1, ms * scale):.0f}" height="20" fill="#0f766e"/>'
+            f'<rect x="{x:.0f}" y="{y}" width="{ms * scale:.0f}" height="20" fill="#0f766e"/>'
             f'<text x="{x + ms * scale + 6:.0f}" y="{y + 14}">{ms} ms</text>\n'
         )
         elapsed += ms

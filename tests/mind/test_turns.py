@@ -35,7 +35,7 @@ async def test_the_same_turn_gives_the_same_events_and_timings():
 
 
 async def test_it_may_stay_quiet():
-    async with robot("...") as rig:
+    async with robot("...", persona="plain") as rig:
         await rig.spoken_turn("Pass the salt.")
     assert rig.kinds() == ["heard", "turn"]
     assert not rig.tape.recording.any()

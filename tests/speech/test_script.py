@@ -27,7 +27,7 @@ CASES = {
     "...": "",
     "4.": "4.",
     "12. That is a dozen.": "12. That is a dozen.",
-    "It is $5, not $1,200 or $3 million.": "It is 5 dollars, not 1,200 dollars or 3 million dollars.",
+    "$5, not $1,200 or $3 million.": "5 dollars, not 1,200 dollars or 3 million dollars.",
     "10 - 4 is 6, and 10 / 2 is 5": "10 minus 4 is 6, and 10 divided by 2 is 5",
 }
 

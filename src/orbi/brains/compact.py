@@ -1,19 +1,17 @@
 """The compact dialect: a plain transcript that a small model continues, held by a grammar.
 
-    User: Come here.
-    Action: move("forward", 50)
-    Result: Moved forward 50 cm.
-    Action: "Here I am."
+    User: Come here. -> move("forward", 50)
+    Result: Moved forward 50 cm. -> "Here I am."
 
 Each token between a person's last word and the reply costs about 25 ms on two cores. This puts
-three there and one more for the decision, where a chat template and JSON put dozens.
+two there and one more for the decision, where a chat template and JSON put dozens.
 """
 
 import json
 import re
 import tomllib
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable
 from importlib.resources import files
 
 from orbi.brains.client import Json
@@ -23,6 +21,8 @@ from orbi.contracts.tools import ToolCall, ToolSpec
 
 QUIET = "nothing()"
 MOST_REPLY_TOKENS = 120
+SPEECH_RELUCTANCE = 0.8
+"""Subtracted from the logit of the opening quote, or the model only talks about acting."""
 MOVE_RELUCTANCE = 0.3
 """Subtracted from the logit of a moving tool's name: a wrong move is worse than a missed one."""
 
@@ -40,19 +40,18 @@ class CompactDialect:
         return text.rstrip(".?!,…- ") if prompt.messages else text
 
     def _whole(self, prompt: Prompt) -> str:
-        return "\n".join([self._prefix(prompt), *_lines(prompt)])
+        return self._prefix(prompt) + _lines(prompt.messages)
 
     def request(self, prompt: Prompt) -> Json:
         tools = _callable_now(prompt)
         return {
-            "prompt": f"{self._whole(prompt)}\nAction:",
+            "prompt": f"{self._whole(prompt)} ->",
             "grammar": grammar(tools, QUIET),
             "stop": ["\n"],
             "max_tokens": MOST_REPLY_TOKENS,
             "temperature": 0,
-            "logit_bias": [
-                [f" {t.name.split('_')[0]}", -MOVE_RELUCTANCE] for t in tools if t.moves
-            ],
+            "logit_bias": [[' "', -SPEECH_RELUCTANCE]]
+            + [[f" {t.name.split('_')[0]}", -MOVE_RELUCTANCE] for t in tools if t.moves],
         }
 
     def reader(self, prompt: Prompt) -> "_Reader":
@@ -66,11 +65,7 @@ class CompactDialect:
                 "You reply with words in quotes, or with one of these actions:",
                 *map(_menu_line, prompt.tools),
                 f"{QUIET} - Stay quiet, when asked to.\n",
-                *(
-                    _line(message)
-                    for example in prompt.persona.examples
-                    for message in (UserWords(example.user), Reply(example.reply))
-                ),
+                *(_lines((UserWords(e.user), Reply(e.reply)))[1:] for e in prompt.persona.examples),
                 *(
                     lesson["text"].strip()
                     for lesson in self._lessons
@@ -93,7 +88,7 @@ def _callable_now(prompt: Prompt) -> list[ToolSpec]:
 
 def _one_line(text: str) -> str:
     """Keep anyone's text from opening a line of its own, or spelling a control token."""
-    return " ".join(text.split()).replace("<", "‹")
+    return " ".join(text.split()).replace("<", "‹").replace("->", "→")
 
 
 def _sentence(words: str) -> str:
@@ -117,33 +112,24 @@ def _call_text(call: ToolCall) -> str:
     return _one_line(f"{call.name}({arguments})")
 
 
-def _lines(prompt: Prompt) -> Iterator[str]:
-    line = ""
+def _lines(messages: Iterable[Message]) -> str:
+    text = ""
     previous: Message | None = None
-    for message in prompt.messages:
-        # Words that got no reply are read with the next ones, so the model never sees a gap.
-        if isinstance(message, UserWords) and isinstance(previous, UserWords):
-            line += f" {_sentence(message.text)}"
-        else:
-            if line:
-                yield line
-            line = _line(message)
+    for message in messages:
+        match message:
+            case UserWords(words):
+                # Words that got no reply are read with the next, so the model never sees a gap.
+                text += " " if isinstance(previous, UserWords) else "\nUser: "
+                text += _sentence(words)
+            case Note(note):
+                text += f"\nNote: {_one_line(note)}"
+            case Outcome(_, result):
+                text += f"\nResult: {_one_line(result.text)}"
+            case Reply(words, calls):
+                parts = [_quoted(words)] * bool(words) + [_call_text(call) for call in calls]
+                text += f" -> {' '.join(parts) or QUIET}"
         previous = message
-    if line:
-        yield line
-
-
-def _line(message: Message) -> str:
-    match message:
-        case UserWords(text):
-            return f"User: {_sentence(text)}"
-        case Note(text):
-            return f"Note: {_one_line(text)}"
-        case Outcome(_, result):
-            return f"Result: {_one_line(result.text)}"
-        case Reply(text, calls):
-            parts = [_quoted(text)] * bool(text) + [_call_text(call) for call in calls]
-            return f"Action: {' '.join(parts) or QUIET}"
+    return text
 
 
 class _Reader:

@@ -13,6 +13,9 @@ class VoiceDetector(Protocol):
     def probability(self, frame: Samples) -> float:
         """Return how likely `DETECTOR_FRAME` samples at `HEARING_RATE` are to be speech."""
 
+    def reset(self) -> None:
+        """Forget the frames so far."""
+
 
 class EchoCanceller(Protocol):
     def process(self, near: Samples, far: Samples) -> Samples:
@@ -20,8 +23,11 @@ class EchoCanceller(Protocol):
 
 
 class Ears(Protocol):
-    async def transcribe(self, audio: Samples) -> str:
-        """Return the words in audio at `HEARING_RATE`, or nothing if it holds none."""
+    async def transcribe(self, audio: Samples, surely_speech: bool = True) -> str:
+        """Return the words in audio at `HEARING_RATE`, or nothing if it holds none.
+
+        Where it may be only a sneeze or a bark, the words must be clear to count.
+        """
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,8 @@ class SpeechAudio:
     """More of that voice, at `HEARING_RATE`. The first piece holds the pre-roll."""
 
     pcm: bytes
+    probability: float
+    """How sure the detector is that this is speech."""
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,9 @@ class FakeDetector:
     def probability(self, frame: Samples) -> float:
         return float(np.abs(frame).mean() > _LEVEL / 10)
 
+    def reset(self) -> None:
+        """It has no memory."""
+
 
 class FakeCanceller:
     """For a room with no echo."""
@@ -46,7 +49,7 @@ class FakeCanceller:
 
 
 class FakeEars:
-    async def transcribe(self, audio: Samples) -> str:
+    async def transcribe(self, audio: Samples, surely_speech: bool = True) -> str:
         return words_in(audio)
 
 

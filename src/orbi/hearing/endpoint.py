@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-FINISHED_PROBABILITY = 0.02
+FINISHED_PROBABILITY = 0.25
+DOUBTFUL_PROBABILITY = 0.01
 WORDLESS_SECONDS = 0.4
 
 
@@ -16,6 +17,7 @@ class Patience:
 
 FINISHED = Patience(0.3, 1.0)
 """Until there is something to say, waiting costs nothing and saves people from being cut off."""
+DOUBTFUL = Patience(1.0, 1.0)
 UNFINISHED = Patience(1.3, 1.3)
 
 
@@ -23,4 +25,6 @@ def patience(end_probability: float | None) -> Patience:
     """Choose by a model's judgement of whether the sentence is over, where there is one."""
     if end_probability is None:
         return Patience(0.7, 1.0)
-    return FINISHED if end_probability >= FINISHED_PROBABILITY else UNFINISHED
+    if end_probability >= FINISHED_PROBABILITY:
+        return FINISHED
+    return DOUBTFUL if end_probability >= DOUBTFUL_PROBABILITY else UNFINISHED

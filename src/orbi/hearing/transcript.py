@@ -10,6 +10,9 @@ SEGMENT_SECONDS = 10
 MOST_UNBROKEN_SECONDS = 28
 """Whisper takes 30."""
 MOST_SECONDS = 60
+SURE_PROBABILITY = 0.97
+SURE_FRAMES = 4
+"""Nearly every word reaches this, and a sneeze or a cry seldom does."""
 _BYTES_PER_SECOND = 2 * HEARING_RATE
 
 
@@ -17,6 +20,7 @@ class Transcript:
     def __init__(self, ears: Ears) -> None:
         self.seconds = 0.0
         self._ears = ears
+        self._sure_frames = 0
         self._pcm = bytearray()
         self._segments: list[asyncio.Task[str]] = []
 
@@ -25,23 +29,30 @@ class Transcript:
         unbroken = len(self._pcm) / _BYTES_PER_SECOND
         return unbroken >= MOST_UNBROKEN_SECONDS or self.seconds >= MOST_SECONDS
 
-    def add(self, pcm: bytes) -> None:
+    @property
+    def _sure(self) -> bool:
+        return self._sure_frames >= SURE_FRAMES
+
+    def add(self, pcm: bytes, probability: float) -> None:
+        self._sure_frames += probability >= SURE_PROBABILITY
         self._pcm += pcm
         self.seconds += len(pcm) / _BYTES_PER_SECOND
 
     def pause(self) -> None:
         if len(self._pcm) >= SEGMENT_SECONDS * _BYTES_PER_SECOND:
-            self._segments.append(asyncio.create_task(self._ears.transcribe(from_pcm(self._pcm))))
+            self._segments.append(
+                asyncio.create_task(self._ears.transcribe(from_pcm(self._pcm), self._sure))
+            )
             self._pcm = bytearray()
 
     async def words(self) -> str:
         audio = from_pcm(self._pcm)
         texts = [await asyncio.shield(segment) for segment in self._segments]
         if len(audio):
-            texts.append(await self._ears.transcribe(audio))
+            texts.append(await self._ears.transcribe(audio, self._sure))
         return " ".join(filter(None, texts))
 
     def clear(self) -> None:
         for segment in self._segments:
             segment.cancel()
-        self.seconds, self._pcm, self._segments = 0, bytearray(), []
+        self.seconds, self._pcm, self._segments, self._sure_frames = 0, bytearray(), [], 0

@@ -41,7 +41,7 @@ class Utterances:
                     listener.voice_started()
             case SpeechAudio():
                 was_full = self._transcript.is_full
-                self._transcript.add(message.pcm)
+                self._transcript.add(message.pcm, message.probability)
                 if self._transcript.is_full and not was_full:
                     listener.heard_enough()
                 elif self._transcript.seconds >= self._read_at and self._attending:

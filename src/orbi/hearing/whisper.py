@@ -13,14 +13,14 @@ from faster_whisper.transcribe import get_compression_ratio, get_suppressed_toke
 from orbi.contracts.audio import HEARING_RATE, Samples, silence
 
 FULL_WINDOW_SECONDS = 30
-SHORTEST_WINDOW_SECONDS = 10
-"""The model was trained on 30 s. Below about 10 s it starts to drop and repeat words."""
+SHORTEST_WINDOW_SECONDS = 8
+"""The model was trained on 30 s. Below about 8 s it starts to drop and repeat words."""
 WINDOW_MARGIN_SECONDS = 4
 FRAMES_PER_SECOND = 100
 MAX_TOKENS_PER_SECOND = 8
 REPEATING_COMPRESSION_RATIO = 2.0
 NO_SPEECH_PROBABILITY = 0.6
-DOUBTFUL_LOG_PROBABILITY = -1.0
+CLEAR_LOG_PROBABILITY = -0.7
 
 
 def has_gpu() -> bool:
@@ -50,21 +50,23 @@ class WhisperEars:
         self._worker = ThreadPoolExecutor(1, "ears")
         self._transcribe(silence(HEARING_RATE))
 
-    async def transcribe(self, audio: Samples) -> str:
+    async def transcribe(self, audio: Samples, surely_speech: bool = True) -> str:
         loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._worker, self._transcribe, audio)
+        return await loop.run_in_executor(self._worker, self._transcribe, audio, surely_speech)
 
-    def _transcribe(self, audio: Samples) -> str:
+    def _transcribe(self, audio: Samples, sure: bool = True) -> str:
         seconds = len(audio) / HEARING_RATE
         features = self._whisper.feature_extractor(audio)
         window = max(SHORTEST_WINDOW_SECONDS, int(seconds + WINDOW_MARGIN_SECONDS))
         if window < FULL_WINDOW_SECONDS:
-            text = self._decode(features, seconds, window)
+            text = self._decode(features, seconds, window, sure)
             if text is not None:
                 return text
-        return self._decode(features, seconds, FULL_WINDOW_SECONDS) or ""
+        return self._decode(features, seconds, FULL_WINDOW_SECONDS, sure) or ""
 
-    def _decode(self, features: Samples, seconds: float, window_seconds: int) -> str | None:
+    def _decode(
+        self, features: Samples, seconds: float, window_seconds: int, sure: bool
+    ) -> str | None:
         """Return the words, or None if the model fell into a loop."""
         frames = window_seconds * FRAMES_PER_SECOND
         padding = (0, 0), (0, max(0, frames - features.shape[1]))
@@ -83,10 +85,8 @@ class WhisperEars:
         )
         tokens = result.sequences_ids[0]
         text: str = self._tokenizer.decode(tokens).strip()
-        if (
-            result.no_speech_prob > NO_SPEECH_PROBABILITY
-            and result.scores[0] < DOUBTFUL_LOG_PROBABILITY
-        ):
+        doubtful = not sure or result.no_speech_prob > NO_SPEECH_PROBABILITY
+        if doubtful and result.scores[0] < CLEAR_LOG_PROBABILITY:
             return ""
         if (
             len(tokens) >= cap - len(prompt)

@@ -1,7 +1,6 @@
 """Takes the robot's own sound out of what the microphone hears."""
 
 import threading
-from collections import deque
 
 import numpy as np
 import soxr
@@ -12,10 +11,8 @@ from orbi.contracts.hearing import EchoCanceller
 BLOCK = HEARING_RATE // 100
 MOST_REFERENCE_SAMPLES = HEARING_RATE // 5
 """The two devices' clocks drift apart, so unclaimed playback must not pile up."""
-TRIAL_FRAMES = 28
-JUDGED_FRAMES = 60
-DISTRUST_SHARE = 0.25
-TRUST_SHARE = 0.1
+_LOW_PASS = (np.sinc(np.arange(-16, 17) * 0.62) * 0.62 * np.hamming(33)).astype(np.float32)
+"""Only soxr's quickest setting gives an even stream, which the canceller needs, and it aliases."""
 
 
 class EchoPath:
@@ -24,12 +21,15 @@ class EchoPath:
     def __init__(self, canceller: EchoCanceller) -> None:
         self._canceller = canceller
         self._resampler = soxr.ResampleStream(SPEAKING_RATE, HEARING_RATE, 1, quality="QQ")
+        self._unfiltered = silence(len(_LOW_PASS) - 1)
         self._lock = threading.Lock()
         self._reference = silence(0)
         self._heard = silence(0)
 
     def played(self, samples: Samples) -> None:
-        fresh = self._resampler.resample_chunk(samples)
+        wide = np.concatenate([self._unfiltered, samples])
+        self._unfiltered = wide[len(samples) :]
+        fresh = self._resampler.resample_chunk(np.convolve(wide, _LOW_PASS, "valid"))
         with self._lock:
             self._reference = np.concatenate([self._reference, fresh])[-MOST_REFERENCE_SAMPLES:]
 
@@ -44,23 +44,3 @@ class EchoPath:
             reference, self._reference = self._reference[:count], self._reference[count:]
         reference = np.concatenate([silence(count - len(reference)), reference])
         return heard, self._canceller.process(heard, reference)
-
-
-class EchoTrust:
-    """Learns whether the canceller works here, from how much of a reply still passes for a voice.
-
-    A person who cuts in stops the reply within a few frames, so they hardly count.
-    """
-
-    def __init__(self) -> None:
-        self.trusted: bool | None = None
-        self._leaks: deque[bool] = deque(maxlen=JUDGED_FRAMES)
-
-    def note(self, passes_for_voice: bool) -> None:
-        """Take one frame that was heard while the robot spoke."""
-        self._leaks.append(passes_for_voice)
-        share = sum(self._leaks) / len(self._leaks)
-        if len(self._leaks) >= TRIAL_FRAMES and share <= TRUST_SHARE:
-            self.trusted = True
-        elif len(self._leaks) == JUDGED_FRAMES and share >= DISTRUST_SHARE:
-            self.trusted = False

@@ -31,7 +31,9 @@ class SpeechGate:
             self.open, self._contrary_frames = True, 0
             messages.append(SpeechStarted())
         if self.open:
-            messages.append(SpeechAudio(b"".join(self._ring)))
+            messages.append(
+                SpeechAudio(b"".join(self._ring), VOICE_PROBABILITY if messages else probability)
+            )
             self._ring.clear()
             if self._contrary_frames >= HANGOVER_FRAMES:
                 self.open, self._contrary_frames = False, 0

@@ -11,3 +11,6 @@ class SileroDetector:
 
     def probability(self, frame: Samples) -> float:
         return self._model.process_samples(frame.tolist())
+
+    def reset(self) -> None:
+        self._model.reset()
