@@ -84,13 +84,14 @@ def take_turn(program: Wired, clip: Clip) -> Turn:
     start = program.position
     program.speak(clip.audio)
     lines = program.lines_until('"heard"', 5)
-    if any('"heard"' in line for line in lines):
+    if '"heard"' in "".join(lines) and '"turn"' not in "".join(lines):
         lines += program.lines_until('"turn"', 60)
     time.sleep(0.5)
     person, robot = program.since(start)
     events = [json.loads(line) for line in lines if line.startswith("{")]
     heard = [event["text"] for event in events if event["event"] == "heard"]
     stages = next((event for event in reversed(events) if event["event"] == "turn"), {})
+    stages["said"] = " ".join(e["text"] for e in events if e["event"] == "said")
     began = int(np.flatnonzero(person)[0]) - int(np.flatnonzero(np.abs(clip.audio) > 2**-16)[0])
     ended = (began + voiced_span(clip.audio)[1]) // STEP
     sound = np.flatnonzero(levels(robot) > AUDIBLE)

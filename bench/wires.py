@@ -49,7 +49,7 @@ class Wired:
         lines, deadline = [], time.monotonic() + seconds
         try:
             while True:
-                done = lines and mark in lines[-1]
+                done = any(mark in line for line in lines)
                 lines.append(
                     self._lines.get(timeout=0 if done else max(0, deadline - time.monotonic()))
                 )

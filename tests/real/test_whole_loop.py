@@ -6,8 +6,10 @@ import signal
 from pathlib import Path
 
 import httpx
+import numpy as np
 import psutil
 import pytest
+import soundfile
 from PIL import Image, ImageDraw
 from programs import events, run, running, said
 
@@ -89,3 +91,11 @@ def test_a_crashed_engine_is_restarted_and_a_signal_leaves_no_child(number):
         assert orbi.wait() == 128 + number
         assert orbi.stderr.read() == ""
     assert gone(engines)
+
+
+def test_the_brain_waits_through_a_pause_in_an_unfinished_sentence(spoken):
+    halves = [read_audio(spoken(text)) for text in ("Please remind me to,", "water the plants.")]
+    pause = np.zeros(int(0.68 * 16_000), np.float32)  # 900 ms, with the voice's own
+    soundfile.write("paused.wav", np.concatenate([halves[0], pause, halves[1]]), 16_000)
+    [heard] = events(run("talk", "paused.wav", "--json").stdout, "heard")
+    assert {"remind", "plants"} <= set(words(heard["text"]))

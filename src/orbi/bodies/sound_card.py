@@ -16,7 +16,7 @@ from orbi.contracts.errors import OrbiError
 
 Kind = Literal["input", "output"]
 NOUNS: dict[Kind, str] = {"input": "microphone", "output": "speaker"}
-BLOCK_SECONDS = 0.01
+BLOCK_SECONDS = 0.016
 LATENCY_SECONDS = 0.03
 CHECK_SECONDS = 0.25
 STALL_SECONDS = 1.5

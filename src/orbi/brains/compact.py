@@ -11,6 +11,7 @@ import json
 import re
 import tomllib
 import uuid
+from collections import Counter
 from collections.abc import Iterable
 from importlib.resources import files
 
@@ -25,6 +26,9 @@ SPEECH_RELUCTANCE = 0.8
 """Subtracted from the logit of the opening quote, or the model only talks about acting."""
 MOVE_RELUCTANCE = 0.3
 """Subtracted from the logit of a moving tool's name: a wrong move is worse than a missed one."""
+RECENT_REPLIES = 4
+REPEAT_RELUCTANCE = 1.5
+"""Subtracted from a word that has opened several recent replies, or it opens all that follow."""
 
 
 class CompactDialect:
@@ -50,8 +54,7 @@ class CompactDialect:
             "stop": ["\n"],
             "max_tokens": MOST_REPLY_TOKENS,
             "temperature": 0,
-            "logit_bias": [[' "', -SPEECH_RELUCTANCE]]
-            + [[f" {t.name.split('_')[0]}", -MOVE_RELUCTANCE] for t in tools if t.moves],
+            "logit_bias": _biases(prompt, tools),
         }
 
     def reader(self, prompt: Prompt) -> "_Reader":
@@ -73,6 +76,20 @@ class CompactDialect:
                 ),
             ]
         )
+
+
+def _biases(prompt: Prompt, tools: list[ToolSpec]) -> list[tuple[str, float]]:
+    replies = [m.text for m in prompt.messages if isinstance(m, Reply) and m.text][-RECENT_REPLIES:]
+    openings = Counter(word for text in replies for word in re.findall(r"^[A-Z][a-z]{0,4}\b", text))
+    return [
+        (' "', -SPEECH_RELUCTANCE),
+        *((f" {tool.name.split('_')[0]}", -MOVE_RELUCTANCE) for tool in tools if tool.moves),
+        *(
+            (word, -REPEAT_RELUCTANCE * (count - 1))
+            for word, count in openings.items()
+            if count > 1
+        ),
+    ]
 
 
 def _callable_now(prompt: Prompt) -> list[ToolSpec]:

@@ -20,6 +20,8 @@ from orbi.contracts.tools import ToolCall
 CONTEXT_TOKENS = 3072
 OWN_MODEL_CONTEXT_TOKENS = 8192
 """A model with tools and vision gets schemas, pictures and a longer history."""
+Q8_0 = 8
+"""For the cached keys: every token rereads them all, so halving them saves a tenth of its time."""
 BATCH_TOKENS = 16
 """The engine can only be stopped between batches, so a long prompt is read in small ones."""
 REUSED_RUN_TOKENS = 16
@@ -37,6 +39,7 @@ class EmbeddedBrain(Brain):
             "projector": str(projector),
             "threads": threads,
             "n_ctx": context_tokens,
+            "cache_type_k": Q8_0,
             "n_batch": BATCH_TOKENS,
             "n_cache_reuse": REUSED_RUN_TOKENS,
             "slot_save_path": f"{self._prefixes.folder}/",

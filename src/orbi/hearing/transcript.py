@@ -11,14 +11,17 @@ MOST_UNBROKEN_SECONDS = 28
 """Whisper takes 30."""
 MOST_SECONDS = 60
 SURE_PROBABILITY = 0.97
-SURE_FRAMES = 4
+SURE_FRAMES = 3
 """Nearly every word reaches this, and a sneeze or a cry seldom does."""
+LIKELY_PROBABILITY = 0.8
+"""Enough over a reply: the canceller mangles a short "stop", which must not be missed."""
 _BYTES_PER_SECOND = 2 * HEARING_RATE
 
 
 class Transcript:
     def __init__(self, ears: Ears) -> None:
         self.seconds = 0.0
+        self.over_reply = False
         self._ears = ears
         self._sure_frames = 0
         self._pcm = bytearray()
@@ -34,7 +37,8 @@ class Transcript:
         return self._sure_frames >= SURE_FRAMES
 
     def add(self, pcm: bytes, probability: float) -> None:
-        self._sure_frames += probability >= SURE_PROBABILITY
+        enough = LIKELY_PROBABILITY if self.over_reply else SURE_PROBABILITY
+        self._sure_frames += probability >= enough
         self._pcm += pcm
         self.seconds += len(pcm) / _BYTES_PER_SECOND
 

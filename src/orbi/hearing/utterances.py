@@ -14,7 +14,7 @@ from orbi.hearing.wake import Attention
 
 FIRST_READ_SECONDS = 1.1
 """Of audio, of which half a second is pre-roll."""
-READ_EVERY_SECONDS = 1.2
+READ_EVERY_SECONDS = 2.0
 _MURMUR = re.compile(r"(?:\W*+\b(?:m+h*m+|h+m+|u+h+|u+m+|a+h+|o+h+|h+u+h+|aha|ha)+\b)+\W*", re.I)
 """How Whisper spells sounds that are not words. Over a reply they mean "go on"."""
 
@@ -24,7 +24,6 @@ class Utterances:
         self._transcript = Transcript(ears)
         self._attention = attention
         self._attending = False
-        self._over_reply = False
         self._read_at = FIRST_READ_SECONDS
         self._task: asyncio.Task[None] | None = None
 
@@ -35,7 +34,7 @@ class Utterances:
                     self._task.cancel()
                 if not self._transcript.seconds:
                     self._attending = self._attention.is_open(listener.quiet_seconds)
-                    self._over_reply = listener.replying
+                    self._transcript.over_reply = listener.replying
                     self._read_at = FIRST_READ_SECONDS
                 if self._attending:
                     listener.voice_started()
@@ -81,7 +80,7 @@ class Utterances:
         paused_at = clock()
         ended_at = paused_at - silence_seconds
         text = await self._transcript.words()
-        murmured = self._over_reply and _MURMUR.fullmatch(text)
+        murmured = self._transcript.over_reply and _MURMUR.fullmatch(text)
         if text and not murmured and self._attention.accepts(text):
             self._attending = True
             self._attention.open()

@@ -13,8 +13,8 @@ from faster_whisper.transcribe import get_compression_ratio, get_suppressed_toke
 from orbi.contracts.audio import HEARING_RATE, Samples, silence
 
 FULL_WINDOW_SECONDS = 30
-SHORTEST_WINDOW_SECONDS = 8
-"""The model was trained on 30 s. Below about 8 s it starts to drop and repeat words."""
+SHORTEST_WINDOW_SECONDS = 10
+"""The model was trained on 30 s. At 8 s it says one short command in eight twice."""
 WINDOW_MARGIN_SECONDS = 4
 FRAMES_PER_SECOND = 100
 MAX_TOKENS_PER_SECOND = 8
@@ -62,7 +62,7 @@ class WhisperEars:
             text = self._decode(features, seconds, window, sure)
             if text is not None:
                 return text
-        return self._decode(features, seconds, FULL_WINDOW_SECONDS, sure) or ""
+        return self._decode(features, seconds, min(2 * window, FULL_WINDOW_SECONDS), sure) or ""
 
     def _decode(
         self, features: Samples, seconds: float, window_seconds: int, sure: bool

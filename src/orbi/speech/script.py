@@ -18,6 +18,9 @@ _ABBREVIATION = regex.compile(
 # Cut after one of these, a voice stresses it ("ay", "thee") or a number loses its unit.
 _LEANS_ON_NEXT = regex.compile(r"(?i:a|an|the|to|of)|.*\d")
 
+# These are whole without waiting a token for the space after them.
+_CANNOT_GROW = regex.compile(r"\p{L}+(?:n['’]t|['’](?:m|re|ll|ve)|,)")
+
 
 class StreamedScript:
     def __init__(self, tool_names: Iterable[str] = ()) -> None:
@@ -36,6 +39,8 @@ class StreamedScript:
         return " ".join(self._words)
 
     def take(self, hurry: bool) -> Chunk | None:
+        if hurry and _CANNOT_GROW.fullmatch(self._partial_word):
+            self._split(" ")
         best: Chunk | None = None
         waiting = self._words[self._taken : self._taken + MOST_WORDS]
         hurry = hurry or len(waiting) == MOST_WORDS

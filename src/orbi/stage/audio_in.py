@@ -50,7 +50,9 @@ class AudioIn:
             self._echo_frames = ECHO_TAIL_FRAMES
 
     def feed(self, samples: Samples, robot_speaks: bool) -> list[Speech | Report]:
-        both = self._echo.clean(samples) if self._echo else (samples, samples)
+        both = (
+            self._echo.clean(samples, self._echo_frames > 0) if self._echo else (samples, samples)
+        )
         self._pending = np.concatenate([self._pending, both], axis=1)
         messages: list[Speech | Report] = []
         while self._pending.shape[1] >= DETECTOR_FRAME:
@@ -64,8 +66,6 @@ class AudioIn:
 
     def _frame(self, raw: Samples, clean: Samples, robot_speaks: bool) -> list[Speech]:
         may_be_echo = self._echo_frames > 0 and not self._gate.open
-        if not self._echo_frames:
-            clean = raw
         self._echo_frames = max(0, self._echo_frames - 1)
         if may_be_echo:
             probability = self._double_talk.probability(raw, clean, robot_speaks)

@@ -33,7 +33,7 @@ class EchoPath:
         with self._lock:
             self._reference = np.concatenate([self._reference, fresh])[-MOST_REFERENCE_SAMPLES:]
 
-    def clean(self, samples: Samples) -> tuple[Samples, Samples]:
+    def clean(self, samples: Samples, may_hold_echo: bool) -> tuple[Samples, Samples]:
         """Return whole blocks of what was heard: as it was, and without the echo."""
         heard = np.concatenate([self._heard, samples])
         count = len(heard) // BLOCK * BLOCK
@@ -42,5 +42,7 @@ class EchoPath:
             return heard, heard
         with self._lock:
             reference, self._reference = self._reference[:count], self._reference[count:]
+        if not may_hold_echo:  # the canceller dulls a voice a little, so it rests between replies
+            return heard, heard
         reference = np.concatenate([silence(count - len(reference)), reference])
         return heard, self._canceller.process(heard, reference)
