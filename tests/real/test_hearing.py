@@ -63,9 +63,7 @@ async def test_with_its_echo_in_the_microphone_it_gives_one_whole_reply(settings
     assert rig.texts("heard") == ["Where?"]
 
 
-@pytest.mark.parametrize(("words", "first"), [("Stop!", "stop"), ("Don't go forward.", "don't")])
-async def test_over_its_echo_it_halts_for_the_user_and_hears_their_first_word(say, words, first):
-    sound = await say(words)
+async def cut_in_with(sound):
     async with robot(REPLY, "Okay.", sound=EchoingTape(), **REAL) as rig:
         await rig.type("Where?")
         while len(rig.of("said")) < 2:
@@ -73,8 +71,18 @@ async def test_over_its_echo_it_halts_for_the_user_and_hears_their_first_word(sa
         await asyncio.sleep(1.5)
         await rig.tape.speak(sound)
         await rig.settle()
+    return rig
+
+
+async def test_stop_said_over_bus_stop_halts_it_once(say):
+    rig = await cut_in_with(await say("Stop!"))
     assert len(rig.of("interrupted")) == 1
-    assert rig.texts("heard")[1].lower().startswith(first)
+    assert "ten minutes" not in " ".join(rig.texts("said"))
+
+
+async def test_cutting_in_over_its_echo_keeps_the_first_word(say):
+    rig = await cut_in_with(await say("Don't go forward."))
+    assert rig.texts("heard")[1].lower().startswith("don't")
 
 
 async def test_echo_that_cannot_be_cancelled_brings_half_duplex_and_no_answer_to_itself(

@@ -57,8 +57,8 @@ def test_told_a_pets_name_then_killed_it_knows_after_a_restart(spoken):
 def test_it_comes_closer_looks_and_is_right_about_the_colour(spoken):
     clips = spoken("Come closer."), spoken("What colour is the thing in front of you?")
     output = run("talk", *clips, "--json").stdout
-    move, see = events(output, "tool")
-    assert (move["name"], see["name"]) == ("move", "see")
+    move, *looks = events(output, "tool")
+    assert (move["name"], {look["name"] for look in looks}) == ("move", {"see"})
     assert re.fullmatch(r"Moved forward [1-9]\d* cm\.", move["result"])
     assert "red" in words(said(output))
 

@@ -17,7 +17,8 @@ from orbi.contracts.errors import OrbiError
 Kind = Literal["input", "output"]
 NOUNS: dict[Kind, str] = {"input": "microphone", "output": "speaker"}
 BLOCK_SECONDS = 0.016
-LATENCY_SECONDS = 0.03
+LATENCY_SECONDS = {"input": 0.12, "output": 0.03}
+"""The microphone's buffer is emptied as it fills, so a large one rides out a stall for free."""
 CHECK_SECONDS = 0.25
 STALL_SECONDS = 1.5
 RETRY_SECONDS = 2
@@ -123,7 +124,7 @@ class _Side:
                         channels=channels,
                         dtype="float32",
                         blocksize=round(rate * BLOCK_SECONDS),
-                        latency=LATENCY_SECONDS,
+                        latency=LATENCY_SECONDS[self.kind],
                         callback=self._callback,
                     )
                     self._stream.start()

@@ -11,7 +11,6 @@ import json
 import re
 import tomllib
 import uuid
-from collections import Counter
 from collections.abc import Iterable
 from importlib.resources import files
 
@@ -22,13 +21,8 @@ from orbi.contracts.tools import ToolCall, ToolSpec
 
 QUIET = "nothing()"
 MOST_REPLY_TOKENS = 120
-SPEECH_RELUCTANCE = 0.8
-"""Subtracted from the logit of the opening quote, or the model only talks about acting."""
 MOVE_RELUCTANCE = 0.3
 """Subtracted from the logit of a moving tool's name: a wrong move is worse than a missed one."""
-RECENT_REPLIES = 4
-REPEAT_RELUCTANCE = 1.5
-"""Subtracted from a word that has opened several recent replies, or it opens all that follow."""
 
 
 class CompactDialect:
@@ -36,7 +30,9 @@ class CompactDialect:
 
     def __init__(self) -> None:
         lessons = (files("orbi.brains") / "compact_lessons.toml").read_text(encoding="utf-8")
-        self._lessons = tomllib.loads(lessons)["lessons"]
+        data = tomllib.loads(lessons)
+        self._lessons = data["lessons"]
+        self._reluctance = [(f" {token}", -amount) for token, amount in data["reluctance"].items()]
 
     def transcript(self, prompt: Prompt) -> str:
         """Return what the model reads, leaving the end of any last words open."""
@@ -48,13 +44,14 @@ class CompactDialect:
 
     def request(self, prompt: Prompt) -> Json:
         tools = _callable_now(prompt)
+        moves = [(f" {tool.name.split('_')[0]}", -MOVE_RELUCTANCE) for tool in tools if tool.moves]
         return {
             "prompt": f"{self._whole(prompt)} ->",
             "grammar": grammar(tools, QUIET),
             "stop": ["\n"],
             "max_tokens": MOST_REPLY_TOKENS,
             "temperature": 0,
-            "logit_bias": _biases(prompt, tools),
+            "logit_bias": self._reluctance + moves,
         }
 
     def reader(self, prompt: Prompt) -> "_Reader":
@@ -76,20 +73,6 @@ class CompactDialect:
                 ),
             ]
         )
-
-
-def _biases(prompt: Prompt, tools: list[ToolSpec]) -> list[tuple[str, float]]:
-    replies = [m.text for m in prompt.messages if isinstance(m, Reply) and m.text][-RECENT_REPLIES:]
-    openings = Counter(word for text in replies for word in re.findall(r"^[A-Z][a-z]{0,4}\b", text))
-    return [
-        (' "', -SPEECH_RELUCTANCE),
-        *((f" {tool.name.split('_')[0]}", -MOVE_RELUCTANCE) for tool in tools if tool.moves),
-        *(
-            (word, -REPEAT_RELUCTANCE * (count - 1))
-            for word, count in openings.items()
-            if count > 1
-        ),
-    ]
 
 
 def _callable_now(prompt: Prompt) -> list[ToolSpec]:

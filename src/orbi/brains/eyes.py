@@ -21,7 +21,9 @@ class EmbeddedEyes:
 
     async def answer(self, picture: bytes, question: str) -> str:
         """So small a model often misses a question's point, so it also describes the picture."""
-        return " ".join([await self._sentence(picture, q) for q in (DESCRIBE, question)])
+        return " ".join(
+            dict.fromkeys([await self._sentence(picture, q) for q in (DESCRIBE, question)])
+        )
 
     async def _sentence(self, picture: bytes, question: str) -> str:
         content = [picture_part(picture), {"type": "text", "text": question[:400]}]

@@ -1,6 +1,7 @@
 """What every command shares: settings, printing, signals, and one line for an error."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -40,6 +41,7 @@ class Session:
         async with open_robot(self.settings, self.events, wired) as robot:
             self.printer.name = robot.name
             self.events.publish(Notice(robot.description))
+            gc.freeze()  # sweeping the libraries' objects would stall the audio threads
             task, loop = asyncio.current_task(), asyncio.get_running_loop()
             assert task
             self._stop = lambda: loop.call_soon_threadsafe(task.cancel)

@@ -27,6 +27,7 @@ async def serving(app: FastAPI, listener: socket.socket) -> AsyncIterator[None]:
         ws_max_size=MOST_MESSAGE_BYTES,
         timeout_graceful_shutdown=1,
     )
+    config.load()
     server = _Server(config)
     task = asyncio.create_task(server.serve([listener]))
     try:

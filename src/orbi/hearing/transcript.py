@@ -11,9 +11,9 @@ MOST_UNBROKEN_SECONDS = 28
 """Whisper takes 30."""
 MOST_SECONDS = 60
 SURE_PROBABILITY = 0.97
-SURE_FRAMES = 3
+SURE_FRAMES = 4
 """Nearly every word reaches this, and a sneeze or a cry seldom does."""
-LIKELY_PROBABILITY = 0.8
+LIKELY_PROBABILITY = 0.7
 """Enough over a reply: the canceller mangles a short "stop", which must not be missed."""
 _BYTES_PER_SECOND = 2 * HEARING_RATE
 

@@ -1,6 +1,7 @@
 """Whisper through CTranslate2, reading only as long a window as the speech needs."""
 
 import asyncio
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -19,6 +20,8 @@ WINDOW_MARGIN_SECONDS = 4
 FRAMES_PER_SECOND = 100
 MAX_TOKENS_PER_SECOND = 8
 REPEATING_COMPRESSION_RATIO = 2.0
+_SAID_TWICE = re.compile(r"^(\S+ .+[.?!]) \1$")
+"""In a short window, Whisper sometimes writes a whole sentence again."""
 NO_SPEECH_PROBABILITY = 0.6
 CLEAR_LOG_PROBABILITY = -0.7
 
@@ -84,7 +87,7 @@ class WhisperEars:
             return_no_speech_prob=True,
         )
         tokens = result.sequences_ids[0]
-        text: str = self._tokenizer.decode(tokens).strip()
+        text = _SAID_TWICE.sub(r"\1", self._tokenizer.decode(tokens).strip())
         doubtful = not sure or result.no_speech_prob > NO_SPEECH_PROBABILITY
         if doubtful and result.scores[0] < CLEAR_LOG_PROBABILITY:
             return ""

@@ -19,7 +19,7 @@ _ABBREVIATION = regex.compile(
 _LEANS_ON_NEXT = regex.compile(r"(?i:a|an|the|to|of)|.*\d")
 
 # These are whole without waiting a token for the space after them.
-_CANNOT_GROW = regex.compile(r"\p{L}+(?:n['’]t|['’](?:m|re|ll|ve)|,)")
+_CANNOT_GROW = regex.compile(r"\p{L}+(?:n['’]t|['’](?:m|re|ll|ve))")
 
 
 class StreamedScript:
