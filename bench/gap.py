@@ -47,6 +47,7 @@ class Turn:
     silence_ms: int
     reply_ms: int
     heard: list[str]
+    said: str
     stages: dict[str, int]
 
 
@@ -91,14 +92,14 @@ def take_turn(program: Wired, clip: Clip) -> Turn:
     events = [json.loads(line) for line in lines if line.startswith("{")]
     heard = [event["text"] for event in events if event["event"] == "heard"]
     stages = next((event for event in reversed(events) if event["event"] == "turn"), {})
-    stages["said"] = " ".join(e["text"] for e in events if e["event"] == "said")
+    said = " ".join(event["text"] for event in events if event["event"] == "said")
     began = int(np.flatnonzero(person)[0]) - int(np.flatnonzero(np.abs(clip.audio) > 2**-16)[0])
     ended = (began + voiced_span(clip.audio)[1]) // STEP
     sound = np.flatnonzero(levels(robot) > AUDIBLE)
     if not len(sound):
-        return Turn(None, 0, 0, heard, stages)
+        return Turn(None, 0, 0, heard, said, stages)
     steps = sound[0] - ended, np.diff(sound, prepend=sound[0]).max(), sound[-1] - sound[0]
-    return Turn(*(int(count) * MS_PER_STEP for count in steps), heard, stages)
+    return Turn(*(int(count) * MS_PER_STEP for count in steps), heard, said, stages)
 
 
 def report(name: str, turns: list[Turn]) -> None:

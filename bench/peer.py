@@ -37,10 +37,11 @@ def tell(event: str, **fields: object) -> None:
 async def converse(args: argparse.Namespace) -> None:
     sound = LocalAudioTransportParams(audio_in_enabled=True, audio_out_enabled=True)
     listening = aggregators.LLMUserAggregatorParams(vad_analyzer=SileroVADAnalyzer())
-    voicing = TextAggregationMode.SENTENCE
+    voicing, limit = TextAggregationMode.SENTENCE, 60
     if args.fastest:
         sound.audio_out_10ms_chunks = 1
-        voicing = TextAggregationMode.TOKEN
+        # Voiced token by token, a reply drags on; a short one also keeps its history quick.
+        voicing, limit = TextAggregationMode.TOKEN, 16
         listening = aggregators.LLMUserAggregatorParams(
             vad_analyzer=SileroVADAnalyzer(params=VADParams(stop_secs=0.1)),
             user_turn_strategies=UserTurnStrategies(
@@ -50,7 +51,7 @@ async def converse(args: argparse.Namespace) -> None:
     card = LocalAudioTransport(sound)
     person, robot = aggregators.LLMContextAggregatorPair(LLMContext(), user_params=listening)
     whisper = WhisperSTTService.Settings(model=args.whisper)
-    model = OpenAILLMService.Settings(model="local", system_instruction=PROMPT, max_tokens=60)
+    model = OpenAILLMService.Settings(model="local", system_instruction=PROMPT, max_tokens=limit)
     ears = WhisperSTTService(device="cpu", compute_type="int8", settings=whisper)
     brain = OpenAILLMService(base_url=args.url, api_key=args.key, settings=model)
     voice = PiperTTSService(

@@ -177,6 +177,13 @@ async def test_outside_a_conversation_speech_is_neither_answered_nor_stored():
     assert "Secret" not in remembered()
 
 
+async def test_woken_after_a_long_quiet_it_knows_the_time():
+    async with robot(wake_phrase="Hey Jibo") as rig:
+        await asyncio.sleep(61)
+        await rig.speak("Hey Jibo.", 2)
+    assert rig.notes()[0].endswith("9:31 AM.")
+
+
 async def test_the_wake_phrase_interrupts_a_running_reply():
     async with robot(LONG, "Yes?", wake_phrase="Hey Jibo") as rig:
         await rig.speak("Hey Jibo where?", 1.8)

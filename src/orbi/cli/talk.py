@@ -52,6 +52,7 @@ async def talk(session: Session, files: list[Path], out: Path | None) -> None:
                 await tape.speak(clip)
                 await robot.conversation.idle()
                 await tape.speak(silence(0))  # a person, too, would let the last word die away
+                await robot.conversation.idle()  # a wake phrase shows only once it is transcribed
         finally:
             if out:
                 with out.open("wb") as file:

@@ -108,6 +108,8 @@ class Conversation:
             self._read_ahead(text)
 
     async def draft(self, utterance: Utterance) -> float | None:
+        if self._person is None:  # a wake phrase, whose start was not announced
+            self._began = self._parts.now()
         judgements: asyncio.Queue[float | None] = asyncio.Queue()
         task = await self._start_turn(utterance, judgements.put_nowait)
         task.add_done_callback(lambda _: judgements.put_nowait(None))
