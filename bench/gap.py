@@ -81,13 +81,19 @@ def running(system: str) -> Iterator[Wired]:
         yield program
 
 
+def _is_busy(lines: list[str]) -> bool:
+    text = "".join(lines)
+    states = [line for line in lines if '"state"' in line]
+    return text.count('"heard"') > text.count('"turn"') or bool(states and "idle" not in states[-1])
+
+
 def take_turn(program: Wired, clip: Clip) -> Turn:
     start = program.position
     program.speak(clip.audio)
     lines = program.lines_until('"heard"', 5)
-    if '"heard"' in "".join(lines) and '"turn"' not in "".join(lines):
-        lines += program.lines_until('"turn"', 60)
-    time.sleep(0.5)
+    # After a cut-off, the rest of the clip starts another turn.
+    while more := program.lines_until('"turn"', 1 + 20 * _is_busy(lines)):
+        lines += more
     person, robot = program.since(start)
     events = [json.loads(line) for line in lines if line.startswith("{")]
     heard = [event["text"] for event in events if event["event"] == "heard"]

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from orbi.contracts.tools import Schema, ToolSpec
 
 MOST_LISTED_NUMBERS = 200
+# Speech must end a sentence, or the model copies the replies that an interruption cut short.
 _COMMON = r"""
-speech ::= "\"" [^"\x00-\x1f ] [^"\x00-\x1f]* "\""
+speech ::= "\"" [^"\x00-\x1f ] [^"\x00-\x1f]* [.!?] "\""
 string ::= "\"" [^"\\\x00-\x1f]{1,200} "\""
 whole ::= "0" | [1-9] [0-9]{0,8}
 decimal ::= whole ("." [0-9]{1,4})?
