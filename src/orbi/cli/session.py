@@ -59,6 +59,7 @@ class Session:
                 error = first_leaf(errors)
                 fix = "" if isinstance(error, OrbiError) else ": check that path, and the disk."
                 self.events.publish(Failed(f"{error}{fix}"))
+        gc.unfreeze()
         sys.exit(self._status)
 
     def _on_signal(self, number: int, _frame: object) -> None:
