@@ -27,7 +27,14 @@ async def test_a_finished_sentence_is_answered_at_once_and_an_unfinished_one_wai
         await rig.spoken_turn("What time is it?")
         await rig.spoken_turn("I was thinking")
     finished, unfinished = (turn.first_sound_ms for turn in rig.of("turn"))
-    assert finished < 400 < 1200 < unfinished < 1500
+    assert finished < 650 < 1200 < unfinished < 1500
+
+
+async def test_even_an_instant_brain_waits_out_a_short_pause_after_a_finished_sentence():
+    async with robot() as rig:
+        await rig.speak("What?", then_silence=0.45)
+        await rig.spoken_turn("is the capital?")
+    assert rig.texts("heard") == ["What? is the capital?"]
 
 
 async def test_a_long_pause_inside_a_sentence_leaves_one_turn_with_both_halves():

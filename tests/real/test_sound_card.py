@@ -41,9 +41,7 @@ def sound_server():
 def test_orbi_hears_and_answers_through_a_sound_card(sound_server, spoken):
     question = spoken("What is the capital of France?")
     assert "* default" in run("devices", **sound_server).stdout
-    with running(
-        "--port", "0", "--brain", "scripted", "--microphone", "def", **sound_server
-    ) as orbi:
+    with running("--port", "0", "--microphone", "def", **sound_server) as orbi:
         orbi.until("ready")
         play = [need("paplay"), "--device=room", question]
         subprocess.run(play, env=os.environ | sound_server, check=True)

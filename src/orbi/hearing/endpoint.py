@@ -15,8 +15,8 @@ class Patience:
     most: float
 
 
-FINISHED = Patience(0.3, 1.0)
-"""Until there is something to say, waiting costs nothing and saves people from being cut off."""
+FINISHED = Patience(0.6, 1.0)
+"""People pause for half a second inside a sentence, and until a reply is ready waiting is free."""
 DOUBTFUL = Patience(1.0, 1.0)
 UNFINISHED = Patience(1.3, 1.3)
 
