@@ -11,6 +11,7 @@ from orbi.app import model_store
 from orbi.cli.progress import fetch_with_bars
 from orbi.cli.talk import read_audio
 from orbi.config import load_settings
+from orbi.contracts import audio as sound
 from orbi.contracts.audio import HEARING_RATE, Samples
 from orbi.contracts.hearing import DETECTOR_FRAME
 from orbi.models import catalogue
@@ -43,8 +44,7 @@ def clips(*folders: Path) -> list[Clip]:
 
 def levels(audio: Samples) -> Samples:
     """Return the loudness of each 5 ms."""
-    steps = audio[: len(audio) // STEP * STEP].reshape(-1, STEP)
-    return np.sqrt((steps**2).mean(axis=1))
+    return sound.levels(audio, STEP)
 
 
 def voiced_span(audio: Samples) -> tuple[int, int] | None:

@@ -32,9 +32,23 @@ async def test_a_finished_sentence_is_answered_at_once_and_an_unfinished_one_wai
 
 async def test_even_an_instant_brain_waits_out_a_short_pause_after_a_finished_sentence():
     async with robot() as rig:
-        await rig.speak("What?", then_silence=0.45)
+        await rig.speak("What?", then_silence=0.3)
         await rig.spoken_turn("is the capital?")
     assert rig.texts("heard") == ["What? is the capital?"]
+
+
+async def test_words_that_might_be_finished_end_the_turn_sooner_if_the_voice_dies_away():
+    class Unsure(ScriptedBrain):
+        async def end_probability(self, prompt):
+            return 0.3
+
+    words = fake_speech("Turn off lights")
+    dying = np.concatenate([words, 0.15 * fake_noise(0.15)])
+    async with robot(brain=Unsure()) as rig:
+        for sound in (dying, words):
+            await rig.tape.speak(sound, 3)
+    faded, broken_off = (turn.committed_ms for turn in rig.of("turn"))
+    assert faded < 500 < 950 < broken_off
 
 
 async def test_a_long_pause_inside_a_sentence_leaves_one_turn_with_both_halves():

@@ -1,5 +1,7 @@
 """Audio as it passes between parts: mono, and 16-bit bytes inside messages."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,3 +22,14 @@ def from_pcm(pcm: bytes | bytearray) -> Samples:
 
 def silence(count: int) -> Samples:
     return np.zeros(count, np.float32)
+
+
+def level(samples: Samples) -> float:
+    """Return the root mean square."""
+    return math.sqrt(samples @ samples / len(samples)) if len(samples) else 0
+
+
+def levels(samples: Samples, step: int) -> Samples:
+    """Return the level of each whole step."""
+    steps = samples[: len(samples) // step * step].reshape(-1, step)
+    return np.asarray(np.sqrt((steps**2).mean(axis=1)), np.float32)

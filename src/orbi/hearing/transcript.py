@@ -2,7 +2,7 @@
 
 import asyncio
 
-from orbi.contracts.audio import HEARING_RATE, from_pcm
+from orbi.contracts.audio import HEARING_RATE, Samples, from_pcm
 from orbi.contracts.hearing import Ears
 
 SEGMENT_SECONDS = 10
@@ -20,17 +20,29 @@ _BYTES_PER_SECOND = 2 * HEARING_RATE
 
 class Transcript:
     def __init__(self, ears: Ears) -> None:
-        self.seconds = 0.0
         self.over_reply = False
         self._ears = ears
         self._sure_frames = 0
         self._pcm = bytearray()
+        self._set_down = 0
         self._segments: list[asyncio.Task[str]] = []
 
     @property
     def is_full(self) -> bool:
-        unbroken = len(self._pcm) / _BYTES_PER_SECOND
+        unbroken = (len(self._pcm) - self._set_down) / _BYTES_PER_SECOND
         return unbroken >= MOST_UNBROKEN_SECONDS or self.seconds >= MOST_SECONDS
+
+    @property
+    def audio(self) -> Samples:
+        return from_pcm(self._pcm)
+
+    @property
+    def seconds(self) -> float:
+        return len(self._pcm) / _BYTES_PER_SECOND
+
+    @property
+    def _rest(self) -> Samples:
+        return from_pcm(self._pcm[self._set_down :])
 
     @property
     def _sure(self) -> bool:
@@ -40,17 +52,16 @@ class Transcript:
         enough = LIKELY_PROBABILITY if self.over_reply else SURE_PROBABILITY
         self._sure_frames += probability >= enough
         self._pcm += pcm
-        self.seconds += len(pcm) / _BYTES_PER_SECOND
 
     def pause(self) -> None:
-        if len(self._pcm) >= SEGMENT_SECONDS * _BYTES_PER_SECOND:
+        if len(self._pcm) - self._set_down >= SEGMENT_SECONDS * _BYTES_PER_SECOND:
             self._segments.append(
-                asyncio.create_task(self._ears.transcribe(from_pcm(self._pcm), self._sure))
+                asyncio.create_task(self._ears.transcribe(self._rest, self._sure))
             )
-            self._pcm = bytearray()
+            self._set_down = len(self._pcm)
 
     async def words(self) -> str:
-        audio = from_pcm(self._pcm)
+        audio = self._rest
         texts = [await asyncio.shield(segment) for segment in self._segments]
         if len(audio):
             texts.append(await self._ears.transcribe(audio, self._sure))
@@ -59,4 +70,4 @@ class Transcript:
     def clear(self) -> None:
         for segment in self._segments:
             segment.cancel()
-        self.seconds, self._pcm, self._segments, self._sure_frames = 0, bytearray(), [], 0
+        self._set_down, self._pcm, self._segments, self._sure_frames = 0, bytearray(), [], 0

@@ -4,19 +4,24 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 from orbi.contracts.hearing import Ears, Listener, Utterance
 from orbi.contracts.stage import Pause, Speech, SpeechAudio, SpeechStarted
 from orbi.contracts.tasks import cancel
-from orbi.hearing.endpoint import WORDLESS_SECONDS, patience
+from orbi.hearing.endpoint import WORDLESS_SECONDS, fade_decibels, patience
 from orbi.hearing.transcript import Transcript
 from orbi.hearing.wake import Attention
 
-FIRST_READ_SECONDS = 1.1
-"""Of audio, of which half a second is pre-roll."""
-READ_EVERY_SECONDS = 2.0
+FIRST_READ_SECONDS = 1.2
+"""Of audio, of which 0.6 s is pre-roll."""
+READ_EVERY_SECONDS = (0.6, 2.0)
+"""Each word that the brain reads during speech is one less to read after it."""
+READ_EVERY_SHARE = 0.2
+"""Of the audio so far, within those bounds, since a longer transcript takes longer to make."""
 _MURMUR = re.compile(r"(?:\W*+\b(?:m+h*m+|h+m+|u+h+|u+m+|a+h+|o+h+|h+u+h+|aha|ha)+\b)+\W*", re.I)
 """How Whisper spells sounds that are not words. Over a reply they mean "go on"."""
+_Work = Callable[[Awaitable[str], Listener], Awaitable[None]]
 
 
 class Utterances:
@@ -26,12 +31,15 @@ class Utterances:
         self._attending = False
         self._read_at = FIRST_READ_SECONDS
         self._task: asyncio.Task[None] | None = None
+        self._words: asyncio.Task[str] | None = None
 
     def take(self, message: Speech, listener: Listener) -> None:
         match message:
             case SpeechStarted():
                 if self._task:
                     self._task.cancel()
+                if self._transcribing and self._attending:  # a false pause still yields words
+                    self._start(self._read_ahead, listener)
                 if not self._transcript.seconds:
                     self._attending = self._attention.is_open(listener.quiet_seconds)
                     self._transcript.over_reply = listener.replying
@@ -43,48 +51,72 @@ class Utterances:
                 self._transcript.add(message.pcm, message.probability)
                 if self._transcript.is_full and not was_full:
                     listener.heard_enough()
-                elif self._transcript.seconds >= self._read_at and self._attending:
-                    self._start(lambda: self._read_ahead(listener), listener)
+                elif self._read_is_due:
+                    self._transcribe()
+                    self._start(self._read_ahead, listener)
             case Pause(silence_seconds):
                 self._transcript.pause()
                 if self._attending:
                     listener.voice_paused()
-                self._start(lambda: self._settle(silence_seconds, listener), listener)
+                self._transcribe()
+                self._start(partial(self._settle, silence_seconds), listener)
 
     async def close(self) -> None:
         self._transcript.clear()
-        await cancel(self._task)
+        await cancel(self._task, self._words)
 
-    def _start(self, work: Callable[[], Awaitable[None]], listener: Listener) -> None:
-        async def guarded() -> None:
+    @property
+    def _transcribing(self) -> bool:
+        return bool(self._words and not self._words.done())
+
+    @property
+    def _read_is_due(self) -> bool:
+        due = self._transcript.seconds >= self._read_at
+        return due and self._attending and not self._transcribing
+
+    def _transcribe(self) -> None:
+        if self._words:
+            self._words.cancel()
+        self._words = asyncio.create_task(self._transcript.words())
+        seconds = self._transcript.seconds
+        least, most = READ_EVERY_SECONDS
+        self._read_at = seconds + min(max(least, READ_EVERY_SHARE * seconds), most)
+
+    def _start(self, work: _Work, listener: Listener) -> None:
+        """Do this, in place of whatever was being done, with the transcript that is under way."""
+
+        async def guarded(words: asyncio.Task[str]) -> None:
             try:
-                await work()
+                await work(asyncio.shield(words), listener)
             except Exception as error:
                 self._transcript.clear()
                 listener.hearing_failed(error)
 
         if self._task:
             self._task.cancel()
-        self._read_at = self._transcript.seconds + READ_EVERY_SECONDS
-        self._task = asyncio.create_task(guarded())
+        assert self._words
+        self._task = asyncio.create_task(guarded(self._words))
 
-    async def _read_ahead(self, listener: Listener) -> None:
+    async def _read_ahead(self, words: Awaitable[str], listener: Listener) -> None:
         """The last word may be half said. Those before it seldom change."""
-        stable = (await self._transcript.words()).rpartition(" ")[0]
+        stable = (await words).rpartition(" ")[0]
         if stable and not _MURMUR.fullmatch(stable):
             listener.words_so_far(stable)
 
-    async def _settle(self, silence_seconds: float, listener: Listener) -> None:
+    async def _settle(
+        self, silence_seconds: float, words: Awaitable[str], listener: Listener
+    ) -> None:
         """Draft a reply at once, and commit it unless the voice goes on, which cancels this."""
         clock = asyncio.get_running_loop().time
         paused_at = clock()
         ended_at = paused_at - silence_seconds
-        text = await self._transcript.words()
+        text = await words
         murmured = self._transcript.over_reply and _MURMUR.fullmatch(text)
         if text and not murmured and self._attention.accepts(text):
             self._attending = True
             self._attention.open()
-            wait = patience(await listener.draft(Utterance(text, ended_at, paused_at, clock())))
+            judged = await listener.draft(Utterance(text, ended_at, paused_at, clock()))
+            wait = patience(judged, fade_decibels(self._transcript.audio))
             await asyncio.sleep(ended_at + wait.least - clock())
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(ended_at + wait.most):

@@ -3,7 +3,9 @@
 import asyncio
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 import numpy as np
@@ -20,8 +22,8 @@ WINDOW_MARGIN_SECONDS = 4
 FRAMES_PER_SECOND = 100
 MAX_TOKENS_PER_SECOND = 8
 REPEATING_COMPRESSION_RATIO = 2.0
-_SAID_TWICE = re.compile(r"^(\S+ .+[.?!]) \1$")
-"""In a short window, Whisper sometimes writes a whole sentence again."""
+_SAID_AGAIN = re.compile(r"(?P<once>\S+ .+?[.?!])(?: (?P=once))+ ?(?P<rest>.*)")
+"""In a short window, Whisper sometimes writes a whole sentence again, until it is cut off."""
 NO_SPEECH_PROBABILITY = 0.6
 CLEAR_LOG_PROBABILITY = -0.7
 
@@ -51,34 +53,34 @@ class WhisperEars:
         if hint:
             self._prompt[:0] = self._tokenizer.sot_prev, *self._tokenizer.encode(f" {hint}.")
         self._worker = ThreadPoolExecutor(1, "ears")
-        self._transcribe(silence(HEARING_RATE))
+        self._decode(self._encode(silence(HEARING_RATE), SHORTEST_WINDOW_SECONDS), 1, sure=True)
 
     async def transcribe(self, audio: Samples, surely_speech: bool = True) -> str:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._worker, self._transcribe, audio, surely_speech)
-
-    def _transcribe(self, audio: Samples, sure: bool = True) -> str:
+        """It goes in steps, so that one that is no longer wanted soon makes way for the next."""
+        run = partial(asyncio.get_running_loop().run_in_executor, self._worker)
         seconds = len(audio) / HEARING_RATE
-        features = self._whisper.feature_extractor(audio)
         window = max(SHORTEST_WINDOW_SECONDS, int(seconds + WINDOW_MARGIN_SECONDS))
-        if window < FULL_WINDOW_SECONDS:
-            text = self._decode(features, seconds, window, sure)
+        for length in sorted({min(n * window, FULL_WINDOW_SECONDS) for n in (1, 2)}):
+            encoded = await run(self._encode, audio, length)
+            text = await run(self._decode, encoded, seconds, surely_speech)
             if text is not None:
                 return text
-        return self._decode(features, seconds, min(2 * window, FULL_WINDOW_SECONDS), sure) or ""
+        return ""
 
-    def _decode(
-        self, features: Samples, seconds: float, window_seconds: int, sure: bool
-    ) -> str | None:
-        """Return the words, or None if the model fell into a loop."""
+    def _encode(self, audio: Samples, window_seconds: int) -> Any:
+        features = self._whisper.feature_extractor(audio)
         frames = window_seconds * FRAMES_PER_SECOND
         padding = (0, 0), (0, max(0, frames - features.shape[1]))
         # Whisper's features bottom out this far below their peak, so that is what silence is.
         padded = np.pad(features[:, :frames], padding, constant_values=features.max() - 2)
+        return self._whisper.encode(padded)
+
+    def _decode(self, encoded: Any, seconds: float, sure: bool) -> str | None:
+        """Return the words, or None if the model fell into a loop."""
         prompt = self._prompt
         cap = len(prompt) + 8 + int(seconds * MAX_TOKENS_PER_SECOND)
         [result] = self._whisper.model.generate(
-            self._whisper.encode(padded),
+            encoded,
             [prompt],
             beam_size=1,
             max_length=min(2 * cap, self._whisper.max_length),  # it generates half of this
@@ -87,10 +89,13 @@ class WhisperEars:
             return_no_speech_prob=True,
         )
         tokens = result.sequences_ids[0]
-        text = _SAID_TWICE.sub(r"\1", self._tokenizer.decode(tokens).strip())
+        text: str = self._tokenizer.decode(tokens).strip()
         doubtful = not sure or result.no_speech_prob > NO_SPEECH_PROBABILITY
         if doubtful and result.scores[0] < CLEAR_LOG_PROBABILITY:
             return ""
+        again = _SAID_AGAIN.fullmatch(text)
+        if again and again["once"].startswith(again["rest"]):
+            return again["once"]
         if (
             len(tokens) >= cap - len(prompt)
             or get_compression_ratio(text) > REPEATING_COMPRESSION_RATIO

@@ -88,14 +88,14 @@ class Conversation:
         self._parts.stage.send(Mute(True))
 
     def voice_started(self) -> None:
-        if self._person is None:
+        if begins := self._person is None:
             self._began = self._parts.now()
         self._set_person("listening")
         if self._turn and self.replying:
             self._turn.gate.hold()
         elif self._turn_task and self._turn:
             self._turn_task.cancel()
-        else:
+        elif begins:  # later, a shorter prompt would make the engine drop the words it has read
             self._read_ahead("")
 
     def voice_paused(self) -> None:

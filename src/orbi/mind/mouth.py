@@ -13,8 +13,8 @@ from orbi.mind.playout import Playout
 from orbi.mind.timeline import Timeline
 
 CLAUSES_AHEAD = 2
-FIRST_PATIENCE_SECONDS = 0.1
-"""A quick brain finishes a sentence in this time, and is then voiced without a seam."""
+FIRST_PATIENCE_SECONDS = 0.06
+"""A quick brain finishes a clause in this time, and is then voiced without a seam."""
 SYNTHESIS_SECONDS = 0.4
 """With less speech than this left to play, whatever words there are get voiced."""
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from orbi.contracts.audio import Samples, silence, to_pcm
+from orbi.contracts.audio import Samples, level, silence, to_pcm
 from orbi.contracts.hearing import DETECTOR_FRAME, EchoCanceller, VoiceDetector
 from orbi.contracts.stage import Report, Speech, SpeechStarted
-from orbi.stage.double_talk import DoubleTalk, level
+from orbi.stage.double_talk import DoubleTalk
 from orbi.stage.echo import EchoPath
 from orbi.stage.foreground import Foreground
 from orbi.stage.gate import FRAME_SECONDS, VOICE_PROBABILITY, SpeechGate

@@ -1,9 +1,8 @@
 """Tells a person speaking over the robot from what the canceller left of its echo."""
 
-import math
 from collections import deque
 
-from orbi.contracts.audio import Samples
+from orbi.contracts.audio import Samples, level
 from orbi.contracts.hearing import VoiceDetector
 from orbi.stage.gate import FRAME_SECONDS, VOICE_PROBABILITY
 
@@ -21,10 +20,6 @@ LOUDER_SHARE = 1.3
 SURVIVING_SHARE = 0.35
 PROVING_LEAKS = 0.03
 HOPELESS_LEAKS = 0.3
-
-
-def level(frame: Samples) -> float:
-    return math.sqrt(frame @ frame / len(frame))
 
 
 class DoubleTalk:

@@ -9,7 +9,7 @@ from orbi.contracts.stage import Pause, Speech, SpeechAudio, SpeechStarted
 FRAME_SECONDS = DETECTOR_FRAME / HEARING_RATE
 VOICE_PROBABILITY = 0.5
 ONSET_FRAMES = 2
-PRE_ROLL_FRAMES = 14
+PRE_ROLL_FRAMES = 18
 HANGOVER_FRAMES = 2
 """Short, because a pause only starts a draft: the mind decides when the turn is over."""
 

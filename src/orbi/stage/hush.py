@@ -8,7 +8,7 @@ WINDOW_FRAMES = round(1.5 / FRAME_SECONDS)
 NEAR_FLOOR = 2.0
 LOUDEST_SHARE = 1 / 8
 FAINT_SHARE = 1 / 60
-CLOSURE_FRAMES = 2
+CLOSURE_FRAMES = 1
 """The silence inside a "t" or a "k" is no pause."""
 
 
