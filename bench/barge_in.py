@@ -13,6 +13,7 @@ from common import SETTINGS, VOICE, Clip, clips, levels, percentile, voiced_span
 from pywebrtc_audio import EchoCanceller
 
 from orbi.contracts.audio import HEARING_RATE, SPEAKING_RATE, Samples, from_pcm, silence, to_pcm
+from orbi.contracts.persona import Effects
 from orbi.contracts.speech import Chunk
 from orbi.contracts.stage import Clause, SpeechStarted
 from orbi.speech.piper import Piper
@@ -42,7 +43,10 @@ class Room:
     """A robot whose microphone hears its own speaker through a room."""
 
     def __init__(self, response: Samples, voice: Samples, echo_decibels: float) -> None:
-        self._mixer, self._audio_in = Mixer(), AudioIn(SileroDetector(), EchoCanceller())
+        self._mixer, self._audio_in = (
+            Mixer(Effects(), {}),
+            AudioIn(SileroDetector(), EchoCanceller()),
+        )
         response = response[np.abs(response).argmax() :][:HEARING_RATE]
         gain = loudness(voice) / loudness(np.convolve(voice, response)[: len(voice)])
         delay = silence(int(DELAY_SECONDS * HEARING_RATE))
@@ -62,7 +66,7 @@ class Room:
         heard = others + self._echo(voice, count)
         starts = last_sound = 0
         for number in range(blocks):
-            self._audio_in.played(self._mixer.frame(PLAYED_BLOCK)[0])
+            self._audio_in.played(self._mixer.frame(PLAYED_BLOCK).samples)
             block = heard[number * BLOCK : (number + 1) * BLOCK].astype(np.float32)
             messages = self._audio_in.feed(block, self._mixer.sounding)
             last_sound = number + 1 if self._mixer.sounding else last_sound

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from orbi.app import model_store
+from orbi.app.wiring import model_store
 from orbi.cli.progress import fetch_with_bars
 from orbi.cli.talk import read_audio
 from orbi.config import load_settings
@@ -23,6 +23,7 @@ fetch_with_bars(_STORE, catalogue.DEFAULTS)
 BRAIN = _STORE.path(catalogue.BRAIN) / "model.gguf"
 WHISPER = _STORE.path(catalogue.EARS)
 VOICE = _STORE.path(catalogue.VOICE) / f"{catalogue.VOICE.name}.onnx"
+MEANING = _STORE.path(catalogue.MEANING)
 STEP = HEARING_RATE // 200
 
 

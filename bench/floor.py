@@ -34,7 +34,7 @@ async def _measure(spoken: list[Clip]) -> dict[str, int]:
     ears, voice = WhisperEars(WHISPER, SETTINGS.threads), Piper(VOICE, SETTINGS.threads)
     brain = EmbeddedBrain(BRAIN, SETTINGS.cache, SETTINGS.threads, CONTEXT_TOKENS)
     robot, persona = SimulatedRobot(), load_persona("plain", Path(tempfile.gettempdir(), "none"))
-    tools = LocalStage(Body(wheels=robot, head=robot, camera=robot), None).tools
+    tools = LocalStage(Body(wheels=robot, head=robot, camera=robot), persona).tools
     rows = []
     try:
         await brain.warm(Prompt(persona, tools))

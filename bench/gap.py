@@ -7,7 +7,7 @@ import secrets
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -52,9 +52,9 @@ class Turn:
 
 
 @contextmanager
-def running(system: str) -> Iterator[Wired]:
+def running(system: str, flags: Sequence[str] = (), home: Path | None = None) -> Iterator[Wired]:
     with ExitStack() as stack:
-        command = ORBI
+        command = [*ORBI, *flags]
         if system != "orbi":
             key, pipe = secrets.token_hex(), subprocess.PIPE
             child = [sys.executable, "-m", "orbi.brains.engine_child"]
@@ -74,9 +74,11 @@ def running(system: str) -> Iterator[Wired]:
                 f"--voice={VOICE}",
             ]
             command += ["--fastest"] * system.endswith("fastest")
-        program = stack.enter_context(wired(command))
-        if not any('"ready"' in line for line in program.lines_until('"ready"', 120)):
+        program = stack.enter_context(wired(command, home))
+        ready = [line for line in program.lines_until('"ready"', 120) if '"ready"' in line]
+        if not ready:
             raise SystemExit(f"{system} did not start.")
+        program.console = json.loads(ready[0]).get("message", "").rpartition(" ")[2]
         time.sleep(1.5)
         yield program
 
@@ -140,6 +142,7 @@ def main() -> None:
     parser.add_argument("--long", type=int, default=50, help="turns that the last run goes on to")
     parser.add_argument("--pauses", action="store_true", help="put a pause inside each sentence")
     parser.add_argument("--picture", type=Path, help="draw Orbi's median turn in this SVG file")
+    parser.add_argument("--home", type=Path, help="give Orbi a copy of this home, with its memory")
     args = parser.parse_args()
     spoken = [clip for clip in clips(*args.folders) if voiced_span(clip.audio)]
     spoken = with_pauses(spoken, args.turns * args.runs) if args.pauses else spoken
@@ -148,7 +151,7 @@ def main() -> None:
         for system in args.systems:
             goes_on = run == args.runs - 1 and system != "pipecat-fastest"
             count = max(args.turns, args.long) if goes_on else args.turns
-            with running(system) as program:
+            with running(system, home=args.home) as program:
                 take_turn(program, spoken[-1])  # not counted: it warms every model
                 turns = []
                 for clip in islice(cycle(spoken), run * args.turns, run * args.turns + count):
@@ -160,6 +163,9 @@ def main() -> None:
                 report(f"{system}, turns {count - 9} to {count}", turns[-10:])
     for system, turns in results.items():
         report(system, turns)
+    if args.home:
+        for name, recalled in (("recalled nothing", False), ("recalled", True)):
+            report(name, [t for t in results["orbi"] if bool(t.stages.get("recalled")) == recalled])
     if "orbi" in results and not args.pauses:
         print("Orbi's stages:", stages := shares(results["orbi"]))
         print("floor:", floor := floor_ms(spoken), "in all", sum(floor.values()))

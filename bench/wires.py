@@ -2,6 +2,7 @@
 
 import os
 import queue
+import shutil
 import subprocess
 import tempfile
 import threading
@@ -32,6 +33,7 @@ class Wired:
 
     def __init__(self, pid: int, output: IO[bytes], recording: Path, env: dict[str, str]) -> None:
         self.pid = pid
+        self.console = ""
         self._recording, self._env = recording, env
         self._lines: queue.Queue[str] = queue.Queue()
         threading.Thread(target=self._read, args=[output], daemon=True).start()
@@ -70,10 +72,15 @@ class Wired:
 
 
 @contextmanager
-def wired(command: list[str]) -> Iterator[Wired]:
-    """The person is the left channel of a sink that goes nowhere, and the robot the right."""
+def wired(command: list[str], home: Path | None = None) -> Iterator[Wired]:
+    """The person is the left channel of a sink that goes nowhere, and the robot the right.
+
+    The program gets a copy of `home`, or an empty one.
+    """
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        if home:
+            shutil.copytree(home, folder / "home")
         (folder / "asound.conf").write_text("pcm.!default pulse\npcm.pulse.type pulse\n")
         env = os.environ | {
             "ALSA_CONFIG_PATH": str(folder / "asound.conf"),

@@ -9,13 +9,15 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def _own_home(tmp_path, monkeypatch):
+def _own_home(tmp_path, monkeypatch, request):
     """No test sees the developer's settings or memory. Only the model cache is shared."""
     for name in list(os.environ):
         if name.startswith(("ORBI_", "LLM_")) and name != "ORBI_CACHE":
             monkeypatch.delenv(name)
     monkeypatch.setenv("ORBI_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("ORBI_CAMERA", "99")
+    if not request.node.get_closest_marker("models"):
+        monkeypatch.setenv("ORBI_RECALL", "words")
     monkeypatch.chdir(tmp_path)
 
 

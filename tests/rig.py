@@ -6,13 +6,15 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from orbi.app import Wiring, open_robot
+from orbi.app.robot import open_robot
+from orbi.app.wiring import Wiring
 from orbi.bodies.tape import Tape
 from orbi.config import load_settings
 from orbi.contracts.brain import Note, Reply, UserWords
 from orbi.contracts.events import Events
 from orbi.fakes.brain import ScriptedBrain, Step
 from orbi.fakes.sound import fake_speech
+from orbi.stage.metronome import on_the_loop
 
 VIRTUAL_TIME = [pytest.mark.looptime, pytest.mark.usefixtures("no_leaked_tasks")]
 START = datetime(2031, 3, 4, 9, 30, tzinfo=UTC)
@@ -20,14 +22,14 @@ FORWARD = {"move": {"direction": "forward", "amount": 80}}
 
 
 class Rig:
-    def __init__(self, brain, sound):
+    def __init__(self, brain, sound, later):
         self.brain = brain
         self.tape = sound
         self.events = []
         self.times = []
         self.robot = None
         self._clock = asyncio.get_running_loop().time
-        self._start = self._clock()
+        self._start = self._clock() - later
 
     def note(self, event):
         self.events.append(event)
@@ -39,6 +41,10 @@ class Rig:
     @property
     def pose(self):
         return self.robot.body.wheels.pose
+
+    @property
+    def posture(self):
+        return self.robot.body.head.posture
 
     def of(self, kind):
         return [event for event in self.events if event.kind == kind]
@@ -84,12 +90,12 @@ class Rig:
 
 
 @asynccontextmanager
-async def robot(*steps, brain=None, sound=True, **settings):
+async def robot(*steps, brain=None, sound=True, later=0, **settings):
     brain = brain or ScriptedBrain(Step(say=s) if isinstance(s, str) else s for s in steps)
-    rig = Rig(brain, Tape() if sound is True else sound or None)
+    rig = Rig(brain, Tape() if sound is True else sound or None, later)
     events = Events()
     chosen = load_settings(**{"ears": "fake", "voice": "fake"} | settings)
     with events.subscribed(rig.note):
-        wiring = Wiring(sound=rig.tape, brain=brain, now=rig.now)
+        wiring = Wiring(sound=rig.tape, brain=brain, now=rig.now, metronome=on_the_loop)
         async with open_robot(chosen, events, wiring) as rig.robot:
             yield rig

@@ -21,7 +21,7 @@ from pydantic import (
 )
 
 from orbi.contracts.errors import OrbiError, first_problem
-from orbi.contracts.files import nearest, read_text, read_toml, user_path
+from orbi.contracts.files import nearest, read_text, read_toml, replace_privately, user_path
 
 UNPREFIXED = ("LLM_BASE_URL", "LLM_API_TOKEN", "LLM_MODEL_ID", "HF_ENDPOINT")
 """Variables that other programs read too, and that keep their usual names."""
@@ -60,12 +60,17 @@ class Settings(BaseModel, frozen=True, extra="forbid", validate_default=True):
     language: Annotated[str, AfterValidator(str.lower)] = "en"
     wake_phrase: str | None = None
     half_duplex: bool = False
+    volume: Annotated[float, Field(ge=0, le=1)] = 1
     microphone: str | None = None
     speaker: str | None = None
     camera: Annotated[str, Field(coerce_numbers_to_str=True)] = "0"
+    host: str = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 8042
     open_browser: bool = True
+    latency_budget_ms: Annotated[int, Field(ge=100)] = 2500
     threads: Annotated[int, Field(ge=1, le=256, default_factory=_cores)]
+    recall: Literal["meaning", "words"] = "meaning"
+    consolidate: Literal["locally", "anywhere", "never"] = "locally"
     share_memories: bool = False
     llm_base_url: HttpUrl | None = None
     llm_api_token: Annotated[SecretStr, AfterValidator(_header_safe)] = SecretStr("")
@@ -88,6 +93,30 @@ def load_settings(**flags: Any) -> Settings:
     home = _validated([found for found in near if found[0] == "home"]).home
     far = [*_from_toml(home / "orbi.toml"), *_from_dotenv(home / ".env")]
     return _validated([*far, ("home", home, "ORBI_HOME"), *near])
+
+
+def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """Return the settings with these changes. An empty value is the default."""
+    values = {
+        name: value for name, value in (dict(settings) | dict(changes)).items() if value != ""
+    }
+    return _validated([(name, value, name) for name, value in values.items()])
+
+
+def save_settings(home: Path, changes: Mapping[str, Any]) -> None:
+    """Write changes to `orbi.toml`, and leave the rest of it, comments too, as it is."""
+    import tomlkit
+
+    path = home / "orbi.toml"
+    if path.exists():
+        read_toml(path)  # it may have been edited into something unreadable since
+    document = tomlkit.parse(read_text(path) if path.exists() else "")
+    for name, value in changes.items():
+        if value == "":
+            document.pop(name, None)
+        else:
+            document[name] = value
+    replace_privately(path, [tomlkit.dumps(document).encode()])
 
 
 def _validated(found: list[tuple[str, Any, str]]) -> Settings:

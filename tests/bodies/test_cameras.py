@@ -8,6 +8,7 @@ from PIL import Image
 from orbi.bodies.pictures import PictureFile
 from orbi.bodies.sim import SimulatedRobot
 from orbi.bodies.webcam import Webcam
+from orbi.contracts.body import Posture
 from orbi.contracts.errors import OrbiError
 
 
@@ -22,7 +23,7 @@ async def test_the_simulated_camera_shows_what_body_and_head_face():
     assert await strongest_channel(robot) == "R"
     await robot.turn(84)
     assert await strongest_channel(robot) == "B"
-    robot.point(-84, 0)
+    robot.set_target(Posture(yaw=-84))
     assert await strongest_channel(robot) == "R"
 
 

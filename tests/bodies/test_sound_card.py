@@ -68,18 +68,19 @@ class PortAudio:
                 await asyncio.sleep(blocksize / 48000)
 
         task = asyncio.create_task(pump())
-        return SimpleNamespace(start=lambda: None, close=lambda **_: task.cancel())
+        return SimpleNamespace(start=lambda: None, close=lambda **_: task.cancel(), latency=0)
 
 
 @asynccontextmanager
 async def running(card):
     seen = SimpleNamespace(heard=[], reports=[], position=0)
 
-    def play(count):
+    def play(count, delay_seconds=0):
         seen.position += count
         return tone(seen.position - count, count, 24000)
 
-    task = asyncio.create_task(card.run(seen.heard.append, play, seen.reports.append))
+    port = SimpleNamespace(hear=seen.heard.append, play=play, report=seen.reports.append)
+    task = asyncio.create_task(card.run(port))
     yield seen
     await cancel(task)
     await asyncio.sleep(0)

@@ -42,7 +42,7 @@ def test_a_spoken_turn_on_fakes_writes_audio_and_imports_no_model_library():
     ("arguments", "variables", "cause", "fix"),
     [
         (["chat"], {"ORBI_THREADS": "many"}, "ORBI_THREADS", "Correct it"),
-        (["chat", "--persona", "bob"], {}, "no persona 'bob'", "orbi, plain"),
+        (["chat", "--persona", "bob"], {}, "no persona 'bob'", "orbi, plain, rocky"),
         (["chat", "--persona", "notes.txt"], {}, "not valid TOML", "Correct"),
         (["chat", "--body", "tank"], {}, "no body 'tank'", "host, sim"),
         (["chat", "--body", "sim:notes.txt"], {}, "notes.txt", "JPEG or PNG"),

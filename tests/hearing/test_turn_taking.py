@@ -110,6 +110,16 @@ async def test_a_murmur_in_answer_to_a_question_is_a_turn():
     assert rig.texts("heard") == ["Hello.", "Mm-hm."]
 
 
+async def test_muted_it_hears_nothing_even_after_a_typed_turn():
+    async with robot() as rig:
+        rig.robot.conversation.mute(True)
+        await rig.turn("Typed.")
+        await rig.speak("Secret.", 2)
+        rig.robot.conversation.mute(False)
+        await rig.spoken_turn("Aloud.")
+    assert rig.texts("heard") == ["Typed.", "Aloud."]
+
+
 async def test_in_half_duplex_it_is_deaf_while_it_speaks():
     async with robot(LONG, half_duplex=True) as rig:
         await rig.type("Where?")
@@ -161,10 +171,11 @@ async def test_the_acknowledgement_comes_with_the_turns_end_and_does_not_delay_t
             while not rig.of("heard"):
                 await asyncio.sleep(0.01)
             await asyncio.sleep(0.1)
-            assert rig.pose.head_pitch > 0
             assert np.any(rig.tape.recording) == (persona == "orbi")
+            assert rig.posture.roll > 0.5
             await rig.settle()
-        assert rig.pose.head_pitch == 0
+            await asyncio.sleep(1)
+        assert abs(rig.posture.roll) < 0.01
         first_sounds[persona] = rig.of("turn")[0].first_sound_ms
     assert first_sounds["orbi"] == first_sounds["plain"]
 

@@ -38,7 +38,7 @@ def open_store(path, reports):
 
 
 def found(store, query):
-    return [record.text for record in store.search(query, 10)]
+    return [hit.entry.record.text for hit in store.search(query, 10)]
 
 
 @pytest.mark.parametrize("saved", [FORMAT_1, "\ufeff\r\n" + FORMAT_1.replace("\n", "\r\n")])
@@ -77,8 +77,8 @@ def test_a_foreign_log_is_set_aside_whole_and_its_text_imported(path, open_store
     [aside] = path.parent.glob("memory.foreign-*.jsonl")
     assert aside.read_bytes() == foreign
     store = open_store()
-    [cake] = store.search("cake", 5)
-    assert (cake.text, cake.time.year) == ("Loves lemon cake", 2023)
+    [cake] = store.find("cake", ["semantic"], 5)
+    assert (cake.record.text, cake.record.time.year) == ("Loves lemon cake", 2023)
     assert found(store, "couch") == ["user: where is the notebook; orbi: On the couch"]
     assert found(store, "kites")
     assert found(store, "4417")
@@ -92,3 +92,37 @@ def test_a_later_format_is_refused_untouched(path, open_store):
     with pytest.raises(OrbiError, match="newer Orbi"):
         open_store()
     assert path.read_text() == later
+
+
+@pytest.mark.parametrize("harm", ["delete", "scramble"])
+def test_the_index_can_be_lost_at_any_time(path, open_store, harm):
+    store = open_store()
+    store.add("The cat is Pickles.", "semantic")
+    if harm == "delete":
+        path.with_name("memory.index").unlink()
+    else:
+        store.close()
+        path.with_name("memory.index").write_bytes(b"rubbish" * 1000)
+    other = open_store()
+    other.add("The cat is nine.", "semantic")
+    store.add("The cat is grey.", "semantic")
+    assert len(found(store, "cat")) == len(found(other, "cat")) == 3
+
+
+def test_a_line_edited_or_deleted_by_hand_is_followed(path, open_store):
+    store = open_store()
+    store.add("The cat is Pickles.", "semantic")
+    store.add("The cat is nine.", "semantic")
+    path.write_text(path.read_text().splitlines()[0].replace("Pickles", "Gherkin"))
+    store.add("The dog is two.", "semantic")
+    assert (found(store, "cat"), found(store, "dog")) == (
+        ["The cat is Gherkin."],
+        ["The dog is two."],
+    )
+
+
+def test_forgetting_keeps_a_damaged_line_unless_it_is_a_copy_of_what_goes(path, open_store):
+    path.write_text(f"{FORMAT_1[:120]}\nsomething else\n{FORMAT_1}")
+    store = open_store()
+    store.erase(store.going_with(["5f1c0e9a7b2d4c63"]))
+    assert path.read_text() == "something else\n"

@@ -21,7 +21,7 @@ async def test_a_draft_that_is_overtaken_is_never_heard_acted_on_or_kept():
     assert rig.dialogue() == ["Go forward only tomorrow."]
     assert rig.pose.x == 0
     log = (Path(os.environ["ORBI_HOME"]) / "memory.jsonl").read_text()
-    assert len(log.splitlines()) == 1
+    assert len(log.splitlines()) == 2  # the whole sentence, and the reply to it
     assert "Go forward only tomorrow." in log
 
 

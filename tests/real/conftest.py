@@ -5,7 +5,7 @@ import asyncio
 import pytest
 import soundfile
 
-from orbi.app import model_store
+from orbi.app.wiring import model_store
 from orbi.config import load_settings
 from orbi.contracts.audio import SPEAKING_RATE
 from orbi.contracts.speech import Chunk

@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from orbi.contracts.cues import Repertoire
+from orbi.contracts.persona import Tics
 from orbi.speech.script import StreamedScript
 
 CASES = {
@@ -33,7 +35,7 @@ CASES = {
 
 
 def chunks(pieces, hurry=False):
-    script, taken = StreamedScript(["move", "see"]), []
+    script, taken = StreamedScript(["move", "see"], Repertoire(), Tics()), []
     for piece in [*pieces, None]:
         whole = script.close() if piece is None else script.write(piece)
         while chunk := script.take(hurry):

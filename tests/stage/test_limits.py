@@ -4,6 +4,7 @@ import pytest
 
 from orbi.bodies.sim import SimulatedRobot
 from orbi.contracts.body import Body
+from orbi.contracts.persona import Persona
 from orbi.contracts.tools import ToolCall
 from orbi.stage.local import LocalStage
 
@@ -11,7 +12,7 @@ pytestmark = pytest.mark.looptime
 
 
 async def call(robot, name, **arguments):
-    stage = LocalStage(Body(wheels=robot, head=robot), None)
+    stage = LocalStage(Body(wheels=robot, head=robot), Persona(name="T", prompt=""))
     return (await stage.call(ToolCall("1", name, arguments))).text
 
 
@@ -34,5 +35,5 @@ async def test_turns_are_in_degrees_and_the_robot_stops_short_of_things():
 
 async def test_the_head_keeps_to_its_range():
     robot = SimulatedRobot()
-    await call(robot, "look_at_angle", yaw=500, pitch=math.nan)
-    assert (robot.pose.head_yaw, robot.pose.head_pitch) == (90, 0)
+    result = await call(robot, "look_at_angle", yaw=500, pitch=math.nan)
+    assert result == "Head at yaw 180, pitch 0."

@@ -1,8 +1,8 @@
 """The simulated room, and how it looks from inside. Centimetres and degrees; left is positive."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 from PIL import Image, ImageDraw
 
@@ -28,6 +28,8 @@ THINGS = (
     Thing("plant", "#1f9e3a", -170, 0, 30),
     Thing("cone", "#f2d115", 20, -170, 26),
 )
+VISITOR = (190, -130)
+"""Where the person who is talking stands."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,10 @@ class Pose:
     x: float = 0
     y: float = 0
     heading: float = 0
-    head_yaw: float = 0
-    head_pitch: float = 0
+
+
+def described() -> dict[str, Any]:
+    return {"half_width": HALF_WIDTH, "things": list(map(asdict, THINGS))}
 
 
 def is_free(x: float, y: float) -> bool:
@@ -45,13 +49,13 @@ def is_free(x: float, y: float) -> bool:
     return inside and all(math.hypot(t.x - x, t.y - y) >= t.radius + ROBOT_RADIUS for t in THINGS)
 
 
-def render(pose: Pose) -> Image.Image:
+def render(pose: Pose, head_yaw: float, head_pitch: float) -> Image.Image:
     """Draw what the robot's camera faces."""
     width, height = VIEW_SIZE
     image = Image.new("RGB", VIEW_SIZE, "#f1efea")
     draw = ImageDraw.Draw(image)
-    facing = math.radians(pose.heading + pose.head_yaw)
-    horizon = height / 2 + FOCAL_PIXELS * math.tan(math.radians(pose.head_pitch))
+    facing = math.radians(pose.heading + head_yaw)
+    horizon = height / 2 + FOCAL_PIXELS * math.tan(math.radians(head_pitch))
     for column in range(width):
         offset = math.atan((width / 2 - column) / FOCAL_PIXELS)
         depth = _wall_distance(pose, facing + offset) * math.cos(offset)

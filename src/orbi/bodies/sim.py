@@ -1,4 +1,4 @@
-"""A simulated wheeled robot with a head and a camera."""
+"""A simulated wheeled robot with a head, antennas, a screen and a camera."""
 
 import asyncio
 import math
@@ -6,19 +6,28 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from orbi.bodies.pictures import to_jpeg
-from orbi.bodies.room import Pose, is_free, render
+from orbi.bodies.room import VISITOR, Pose, is_free, render
+from orbi.contracts.body import Limits, Posture, View
 
 CENTIMETRES_PER_SECOND = 40
 DEGREES_PER_SECOND = 120
-TICK_SECONDS = 0.05
+TICK_SECONDS = 0.025
 
 
 class SimulatedRobot:
-    max_yaw_degrees = 90.0
-    max_pitch_degrees = 30.0
+    limits = Limits(
+        low=Posture(-180, -30, -30, -20, -160, 3, 3),
+        high=Posture(180, 30, 30, 20, 160, 45, 45),
+        per_second=Posture(260, 220, 220, 220, 200, 600, 600),
+        rest=Posture(left_antenna=10, right_antenna=10),
+        head_against_body=65,
+    )
+    columns, rows = 16, 5
 
     def __init__(self) -> None:
         self.pose = Pose()
+        self.posture = self.limits.rest
+        self.view = View()
 
     async def drive(self, centimetres: float) -> float:
         def step(length: float) -> Pose:
@@ -34,11 +43,18 @@ class SimulatedRobot:
 
         return await self._travel(degrees, DEGREES_PER_SECOND, step)
 
-    def point(self, yaw_degrees: float, pitch_degrees: float) -> None:
-        self.pose = replace(self.pose, head_yaw=yaw_degrees, head_pitch=pitch_degrees)
+    def set_target(self, posture: Posture) -> None:
+        self.posture = posture
+
+    def voice_degrees(self) -> float:
+        bearing = math.degrees(math.atan2(VISITOR[1] - self.pose.y, VISITOR[0] - self.pose.x))
+        return (bearing - self.pose.heading + 180) % 360 - 180
+
+    def show(self, view: View) -> None:
+        self.view = view
 
     async def picture(self) -> bytes:
-        return to_jpeg(render(self.pose))
+        return to_jpeg(render(self.pose, self.posture.yaw, self.posture.pitch))
 
     async def _travel(self, amount: float, speed: float, step: Callable[[float], Pose]) -> float:
         ticks = math.ceil(abs(amount) / speed / TICK_SECONDS)

@@ -12,6 +12,7 @@ import numpy as np
 import soxr
 
 from orbi.contracts.audio import HEARING_RATE, SPEAKING_RATE, Samples, silence
+from orbi.contracts.body import SoundPort
 from orbi.contracts.errors import OrbiError
 
 Kind = Literal["input", "output"]
@@ -74,6 +75,7 @@ class _Side:
 
     kind: Kind
     our_rate: int
+    port: SoundPort
 
     def __init__(self, backend: Any, name: str | None) -> None:
         self._backend = backend
@@ -146,8 +148,10 @@ class _Side:
         if stream is not None:
             stream.close(ignore_errors=True)
 
-    def _callback(self, block: Samples, *_: object) -> None:
+    def _callback(self, block: Samples, _frames: int, _time: object, status: Any) -> None:
         self._blocks += 1
+        if status and status.output_underflow:
+            self.port.ran_dry()
         self._exchange(block)
 
     def _exchange(self, block: Samples) -> None:
@@ -160,26 +164,25 @@ class _Side:
 class _Microphone(_Side):
     kind = "input"
     our_rate = HEARING_RATE
-    hear: Callable[[Samples], None]
     gave_sound = False
 
     def _exchange(self, block: Samples) -> None:
         # A card with one microphone often leaves its other channels silent.
         live = int(block.any(axis=0).sum())
         self.gave_sound = self.gave_sound or bool(live)
-        self.hear(self._resampled(block.sum(axis=1) / np.float32(max(live, 1))))
+        self.port.hear(self._resampled(block.sum(axis=1) / np.float32(max(live, 1))))
 
 
 class _Speaker(_Side):
     kind = "output"
     our_rate = SPEAKING_RATE
-    play: Callable[[int], Samples]
     busy = False
     _ready = silence(0)
 
     def _exchange(self, block: Samples) -> None:
+        delay = self._stream.latency if self._stream else 0
         while len(self._ready) < len(block):
-            more = self._resampled(self.play(round(SPEAKING_RATE * BLOCK_SECONDS)))
+            more = self._resampled(self.port.play(round(SPEAKING_RATE * BLOCK_SECONDS), delay))
             self._ready = np.concatenate([self._ready, more])
         block[:], self._ready = self._ready[: len(block), None], self._ready[len(block) :]
         self.busy = self.busy or bool(block.any())
@@ -199,25 +202,20 @@ class SoundCard:
             if name and not side.find():
                 raise OrbiError(f"There is no {side.label}: `orbi devices` lists the names.")
 
-    async def run(
-        self,
-        hear: Callable[[Samples], None],
-        play: Callable[[int], Samples],
-        report: Callable[[str], None],
-    ) -> None:
-        self._microphone.hear, self._speaker.play = hear, play
+    async def run(self, port: SoundPort) -> None:
+        self._microphone.port = self._speaker.port = port
         listened_seconds = 0.0
         try:
             for attempt in itertools.count():
-                self._open_sides(report)
+                self._open_sides(port.report)
                 self._speaker.busy = False
-                await self._watch(report)
+                await self._watch(port)
                 before, listened_seconds = listened_seconds, listened_seconds + self._listened
                 if (
                     before < DEAD_MICROPHONE_SECONDS <= listened_seconds
                     and not self._microphone.gave_sound
                 ):
-                    report(
+                    port.report(
                         f"The {self._microphone.label} gives only silence: unmute it, let this "
                         "program use it, or choose another from `orbi devices`."
                     )
@@ -247,16 +245,16 @@ class SoundCard:
                     )
                 side.missed = not side.is_open
 
-    async def _watch(self, report: Callable[[str], None]) -> None:
+    async def _watch(self, port: SoundPort) -> None:
         for _ in range(round(RETRY_SECONDS / CHECK_SECONDS)):
             await asyncio.sleep(CHECK_SECONDS)
             for side in self._sides:
                 side.check(CHECK_SECONDS)
             # Time goes on for a missing device, so that no reply or utterance is left hanging.
             if not self._speaker.is_open:
-                self._speaker.play(round(SPEAKING_RATE * CHECK_SECONDS))
+                port.play(round(SPEAKING_RATE * CHECK_SECONDS))
             if self._microphone in self._sides and not self._microphone.is_open:
-                self._microphone.hear(silence(round(HEARING_RATE * CHECK_SECONDS)))
+                port.hear(silence(round(HEARING_RATE * CHECK_SECONDS)))
 
     def _rescan(self) -> None:
         """PortAudio looks for devices only as it starts, and a restart closes every stream."""

@@ -1,11 +1,11 @@
 """A microphone that plays given audio in real time, and a speaker that records."""
 
 import asyncio
-from collections.abc import Callable
 
 import numpy as np
 
 from orbi.contracts.audio import HEARING_RATE, SPEAKING_RATE, Samples, silence
+from orbi.contracts.body import SoundPort
 
 BLOCK_SECONDS = 0.02
 LONGEST_RECORDED_SILENCE_SECONDS = 0.6
@@ -33,22 +33,17 @@ class Tape:
         self._drained.clear()
         await self._drained.wait()
 
-    async def run(
-        self,
-        hear: Callable[[Samples], None],
-        play: Callable[[int], Samples],
-        report: Callable[[str], None],
-    ) -> None:
+    async def run(self, port: SoundPort) -> None:
         clock = asyncio.get_running_loop().time
         due, count = clock(), round(HEARING_RATE * BLOCK_SECONDS)
         while True:
             due += BLOCK_SECONDS
             await asyncio.sleep(due - clock())
-            played = play(round(SPEAKING_RATE * BLOCK_SECONDS))
+            played = port.play(round(SPEAKING_RATE * BLOCK_SECONDS))
             self._silent_seconds = 0 if played.any() else self._silent_seconds + BLOCK_SECONDS
             if self._records and self._silent_seconds < LONGEST_RECORDED_SILENCE_SECONDS:
                 self._recorded.append(played)
             block, self._input = self._input[:count], self._input[count:]
-            hear(np.concatenate([block, silence(count - len(block))]))
+            port.hear(np.concatenate([block, silence(count - len(block))]))
             if not len(self._input):
                 self._drained.set()

@@ -15,8 +15,9 @@ from collections.abc import Iterable
 from importlib.resources import files
 
 from orbi.brains.client import Json
-from orbi.brains.grammar import grammar, parameter_names
-from orbi.contracts.brain import Message, Note, Outcome, Prompt, Reply, UserWords
+from orbi.brains.cue_guide import few, with_only
+from orbi.brains.grammar import grammar, one_line, parameter_names
+from orbi.contracts.brain import Chore, Message, Note, Outcome, Prompt, Reply, UserWords
 from orbi.contracts.tools import ToolCall, ToolSpec
 
 QUIET = "nothing()"
@@ -27,6 +28,7 @@ MOVE_RELUCTANCE = 0.3
 
 class CompactDialect:
     path = "completions"
+    history_bytes = 2_400
 
     def __init__(self) -> None:
         lessons = (files("orbi.brains") / "compact_lessons.toml").read_text(encoding="utf-8")
@@ -47,29 +49,46 @@ class CompactDialect:
         moves = [(f" {tool.name.split('_')[0]}", -MOVE_RELUCTANCE) for tool in tools if tool.moves]
         return {
             "prompt": f"{self._whole(prompt)} ->",
-            "grammar": grammar(tools, QUIET),
+            "grammar": grammar(tools, QUIET, few(prompt.repertoire)),
             "stop": ["\n"],
             "max_tokens": MOST_REPLY_TOKENS,
             "temperature": 0,
             "logit_bias": self._reluctance + moves,
         }
 
+    def chore_request(self, chore: Chore) -> Json:
+        shown = "".join(f"\n\nText: {text}\nAnswer: {answer}" for text, answer in chore.examples)
+        return {
+            "prompt": f"{chore.instruction}{shown}\n\nText: {_one_line(chore.text)}\nAnswer:",
+            "grammar": one_line(chore.openings),
+            "stop": ["\n"],
+            "max_tokens": chore.most_tokens,
+            "temperature": 0,
+        }
+
     def reader(self, prompt: Prompt) -> "_Reader":
         return _Reader(prompt.tools)
 
     def _prefix(self, prompt: Prompt) -> str:
-        names = {tool.name for tool in prompt.tools}
+        persona, cues = prompt.persona, few(prompt.repertoire)
+        has = {*(tool.name for tool in prompt.tools), *map(str, cues)}
         return "\n".join(
             [
                 _one_line(prompt.persona.prompt),
                 "You reply with words in quotes, or with one of these actions:",
                 *map(_menu_line, prompt.tools),
-                f"{QUIET} - Stay quiet, when asked to.\n",
-                *(_lines((UserWords(e.user), Reply(e.reply)))[1:] for e in prompt.persona.examples),
+                f"{QUIET} - Stay quiet, when asked to.",
+                *[f"After a sentence you may add one of: {' '.join(map(str, cues))}"] * bool(cues),
+                "",
                 *(
-                    lesson["text"].strip()
+                    _lines((UserWords(e.user), Reply(with_only(cues, e.reply))))[1:]
+                    for e in persona.examples
+                ),
+                *(
+                    with_only(cues, lesson["text"])
                     for lesson in self._lessons
-                    if names.issuperset(lesson.get("tools", ()))
+                    if has.issuperset(lesson.get("needs", ()))
+                    and lesson.get("naive", persona.naive) == persona.naive
                 ),
             ]
         )

@@ -5,7 +5,7 @@ from contextlib import aclosing
 from typing import Protocol
 
 from orbi.brains.client import Client, Json
-from orbi.contracts.brain import Prompt
+from orbi.contracts.brain import Chore, Prompt
 from orbi.contracts.tools import ToolCall
 
 
@@ -21,8 +21,11 @@ class Reader(Protocol):
 
 class Dialect(Protocol):
     path: str
+    history_bytes: int
 
     def request(self, prompt: Prompt) -> Json: ...
+
+    def chore_request(self, chore: Chore) -> Json: ...
 
     def reader(self, prompt: Prompt) -> Reader: ...
 
@@ -38,3 +41,14 @@ async def converse(
                 yield words
     for call in reader.calls():
         yield call
+
+
+async def do_chore(client: Client, dialect: Dialect, chore: Chore, extra: Json) -> str:
+    """It is streamed, so that a cancellation reaches the engine."""
+    async with aclosing(
+        client.stream(dialect.path, dialect.chore_request(chore) | extra)
+    ) as stream:
+        pieces = [
+            c.get("text") or (c.get("delta") or {}).get("content") or "" async for c in stream
+        ]
+    return "".join(pieces).rpartition("</think>")[2].strip()

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from orbi.brains.client import Client, Json, Unreachable
 from orbi.brains.compact import CompactDialect
-from orbi.brains.dialect import Dialect, converse
+from orbi.brains.dialect import Dialect, converse, do_chore
 from orbi.brains.engine import Engine
 from orbi.brains.prefix_cache import PrefixCache
-from orbi.brains.server import abilities, history_bytes
-from orbi.contracts.brain import Brain, Prompt, UserWords
+from orbi.brains.server import abilities
+from orbi.contracts.brain import Brain, Chore, Prompt, UserWords
 from orbi.contracts.tools import ToolCall
 
 CONTEXT_TOKENS = 3072
@@ -26,6 +26,8 @@ BATCH_TOKENS = 16
 """The engine can only be stopped between batches, so a long prompt is read in small ones."""
 REUSED_RUN_TOKENS = 16
 """When old history is dropped, what follows it is shifted in the cache, not read again."""
+SET_ASIDE_MEBIBYTES = 512
+"""A chore displaces the conversation into memory, from where it is back in about 0.1 s."""
 _ENDS_SENTENCE = re.compile(r"[.?!\n]['\")]*\n?|")
 
 
@@ -42,6 +44,7 @@ class EmbeddedBrain(Brain):
             "cache_type_k": Q8_0,
             "n_batch": BATCH_TOKENS,
             "n_cache_reuse": REUSED_RUN_TOKENS,
+            "cache_ram_mib": SET_ASIDE_MEBIBYTES,
             "slot_save_path": f"{self._prefixes.folder}/",
         }
         self._engine = Engine(options, cache / "logs" / "brain.log")
@@ -58,7 +61,7 @@ class EmbeddedBrain(Brain):
 
     @property
     def history_bytes(self) -> int:
-        return history_bytes(self._dialect)
+        return self._dialect.history_bytes
 
     async def start(self) -> None:
         async with self._engine.use() as client:
@@ -87,6 +90,10 @@ class EmbeddedBrain(Brain):
             except Unreachable:
                 if not may_retry:
                     raise
+
+    async def complete(self, chore: Chore) -> str:
+        async with self._engine.use() as client:
+            return await do_chore(client, self._dialect, chore, {"return_progress": True})
 
     async def prefill(self, prompt: Prompt) -> None:
         async with self._engine.use() as client:

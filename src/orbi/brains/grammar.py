@@ -3,12 +3,13 @@
 import json
 from collections.abc import Sequence
 
+from orbi.contracts.cues import Cue
 from orbi.contracts.tools import Schema, ToolSpec
 
 MOST_LISTED_NUMBERS = 200
 # Speech must end a sentence, or the model copies the replies that an interruption cut short.
 _COMMON = r"""
-speech ::= "\"" [^"\x00-\x1f ] [^"\x00-\x1f]* [.!?] "\""
+words ::= [^"\x5b\x00-\x1f ] [^"\x5b\x00-\x1f]* [.!?]
 string ::= "\"" [^"\\\x00-\x1f]{1,200} "\""
 whole ::= "0" | [1-9] [0-9]{0,8}
 decimal ::= whole ("." [0-9]{1,4})?
@@ -64,6 +65,12 @@ def _value(schema: Schema) -> str:
     return "value"
 
 
+def one_line(openings: Sequence[str]) -> str:
+    """Allow one of these, and after one that ends in a space, the rest of a line."""
+    options = [_literal(opening) + r" [^\n]+" * opening.endswith(" ") for opening in openings]
+    return f'root ::= " " {_either(options)} "\\n"'
+
+
 def parameter_names(tool: ToolSpec) -> list[str]:
     """Return the order of a call's arguments: the required ones first."""
     required = tool.parameters.get("required", ())
@@ -80,10 +87,14 @@ def _call(tool: ToolSpec) -> str:
     return f'{_literal(tool.name + "(")} {arguments}")"'
 
 
-def grammar(tools: Sequence[ToolSpec], quiet: str | None) -> str:
-    """Allow words, a call, or both in that order; and the word for staying quiet, if given."""
+def grammar(tools: Sequence[ToolSpec], quiet: str | None, cues: Sequence[Cue] = ()) -> str:
+    """Allow words, a call, or both in that order; and the word for staying quiet, if given.
+
+    One cue may follow a sentence. Ahead of the first word it would cost three tokens' time.
+    """
     lines = ["speech"]
-    rules = _COMMON
+    cue = f'(" " {_either([_literal(str(cue)) for cue in cues])} (" " words)?)?' * bool(cues)
+    rules = f'{_COMMON}speech ::= "\\"" words {cue} "\\""\n'
     if tools:
         lines = ['speech (" " call)?', "call"]
         rules += f"call ::= {_either([_call(tool) for tool in tools])}\n"

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from orbi.brains.client import Json
-from orbi.contracts.brain import Note, Outcome, Prompt, Reply, UserWords
+from orbi.brains.cue_guide import guide, with_only
+from orbi.contracts.brain import Chore, Note, Outcome, Prompt, Reply, UserWords
 from orbi.contracts.tools import ToolCall
 
 QUIET = "..."
@@ -25,6 +26,7 @@ def picture_part(jpeg: bytes) -> Json:
 
 class NativeDialect:
     path = "chat/completions"
+    history_bytes = 8_000
 
     def request(self, prompt: Prompt) -> Json:
         body: Json = {"messages": _messages(prompt)}
@@ -38,6 +40,14 @@ class NativeDialect:
                 body["tool_choice"] = "none"
         return body
 
+    def chore_request(self, chore: Chore) -> Json:
+        openings = " or ".join(f'"{opening.strip()}"' for opening in chore.openings)
+        system = f"{chore.instruction} Answer in one line that starts with {openings}."
+        messages = [("system", system)]
+        for example in (*chore.examples, [chore.text]):
+            messages += zip(("user", "assistant"), example, strict=False)
+        return {"messages": [{"role": role, "content": text} for role, text in messages]}
+
     def reader(self, prompt: Prompt) -> "_Reader":
         return _Reader()
 
@@ -45,9 +55,13 @@ class NativeDialect:
 def _messages(prompt: Prompt) -> list[Json]:
     """Follow the strictest servers: one system message, roles that alternate, plain results."""
     system = f"{prompt.persona.prompt.strip()}\n\n{_RULES}"
+    if cues := guide(prompt.repertoire):
+        system += f"\n\n{cues}"
     if prompt.persona.examples:
-        system += "\n\nMade-up examples of your manner:"
-        system += "".join(f"\nUser: {e.user}\nYou: {e.reply}" for e in prompt.persona.examples)
+        system += "\n\nMade-up examples of your manner. None of it was really said:"
+        for example in prompt.persona.examples:
+            reply = with_only(prompt.repertoire.cues, example.reply)
+            system += f"\nUser: {example.user}\nYou: {reply}"
     out: list[Json] = [{"role": "system", "content": system}]
     lines: list[str] = []
     pictures: list[Json] = []

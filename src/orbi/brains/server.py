@@ -7,25 +7,17 @@ import httpx
 
 from orbi.brains.client import Client, Json, Unreachable
 from orbi.brains.compact import CompactDialect
-from orbi.brains.dialect import Dialect, converse
+from orbi.brains.dialect import Dialect, converse, do_chore
 from orbi.brains.native import NativeDialect
-from orbi.contracts.brain import Brain, Prompt
+from orbi.contracts.brain import Brain, Chore, Prompt
 from orbi.contracts.errors import OrbiError
 from orbi.contracts.tools import ToolCall
-
-SMALL_HISTORY_BYTES = 2_400
-LARGE_HISTORY_BYTES = 8_000
-"""With the persona and the tools, this fits the 4,096 tokens that local servers start with."""
 
 
 def abilities(props: Json) -> tuple[Dialect, bool]:
     """Return the dialect, and whether the model sees, from llama.cpp's `/props`."""
     native = props["chat_template_caps"]["supports_tools"]
     return NativeDialect() if native else CompactDialect(), props["modalities"]["vision"]
-
-
-def history_bytes(dialect: Dialect) -> int:
-    return SMALL_HISTORY_BYTES if isinstance(dialect, CompactDialect) else LARGE_HISTORY_BYTES
 
 
 def is_local(url: str) -> bool:
@@ -53,6 +45,7 @@ def _fix(status: int | None) -> str:
 class ServerBrain(Brain):
     def __init__(self, url: str, token: str, model: str, sees: bool) -> None:
         self._url = httpx.URL(url)
+        self.is_local = is_local(url)
         shown = self._url.copy_with(userinfo=b"", query=None)
         self.description = f"{model} at {shown}"
         self._client = Client(url, token, f"The brain at {shown}", _fix)
@@ -66,7 +59,7 @@ class ServerBrain(Brain):
 
     @property
     def history_bytes(self) -> int:
-        return history_bytes(self._dialect)
+        return self._dialect.history_bytes
 
     async def start(self) -> None:
         """Check that the server is there. Only llama.cpp's says what its model can do."""
@@ -80,6 +73,9 @@ class ServerBrain(Brain):
 
     def reply(self, prompt: Prompt) -> AsyncGenerator[str | ToolCall, None]:
         return converse(self._client, self._dialect, prompt, {"model": self._model})
+
+    async def complete(self, chore: Chore) -> str:
+        return await do_chore(self._client, self._dialect, chore, {"model": self._model})
 
     async def close(self) -> None:
         await self._client.close()

@@ -3,38 +3,20 @@
 import io
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from orbi.cli.session import Session
+from orbi.cli import flags
+from orbi.cli.flags import Bodies, Brain, Device, Json, Persona
+from orbi.cli.memory_commands import memory
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 models = typer.Typer(rich_markup_mode=None)
 app.add_typer(models, name="models")
-
-Persona = Annotated[str | None, typer.Option(metavar="NAME|FILE", help="orbi, plain, or your own.")]
-Bodies = Annotated[
-    list[str] | None, typer.Option(metavar="NAME", help="host, sim or sim:PICTURE. Repeatable.")
-]
-Brain = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="auto, embedded[:FILE.gguf], server or scripted[:FILE]."),
-]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
-Device = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Part of a name in `orbi devices`.")
-]
-
-
-def _session(context: typer.Context, **flags: Any) -> "Session":
-    """A flag counts whether it stands before the command or after it."""
-    from orbi.cli.session import Session
-
-    before = context.find_root().params
-    given = (*before.items(), *flags.items(), ("json", before["json"] or flags.get("json")))
-    return Session(**{name: value for name, value in given if value not in (None, (), [])})
+app.add_typer(memory, name="memory")
+personas = typer.Typer(rich_markup_mode=None)
+app.add_typer(personas, name="persona")
 
 
 @app.callback(invoke_without_command=True)
@@ -46,13 +28,14 @@ def listen(
     json: Json = False,
     microphone: Device = None,
     speaker: Device = None,
+    host: Annotated[str | None, typer.Option(help="The console's address (127.0.0.1).")] = None,
     port: Annotated[int | None, typer.Option(help="The console's port (8042).")] = None,
 ) -> None:
     """Give a robot a mind. With no command: listen and talk, with the console in a browser."""
     if context.invoked_subcommand is None:
         from orbi.cli.listen import listen
 
-        _session(context).run(listen)
+        flags.session(context).run(listen)
 
 
 @app.command()
@@ -66,7 +49,7 @@ def chat(
     """Take typed turns from standard input, one a line."""
     from orbi.cli.chat import chat
 
-    _session(context, persona=persona, body=body, brain=brain, json=json).run(chat)
+    flags.session(context, persona=persona, body=body, brain=brain, json=json).run(chat)
 
 
 @app.command()
@@ -82,7 +65,7 @@ def talk(
     """Play audio files to Orbi in real time, as if into its microphone."""
     from orbi.cli.talk import talk
 
-    session = _session(context, persona=persona, body=body, brain=brain, json=json)
+    session = flags.session(context, persona=persona, body=body, brain=brain, json=json)
     session.run(lambda session: talk(session, audio, out))
 
 
@@ -91,7 +74,7 @@ def devices(context: typer.Context) -> None:
     """List microphones and speakers."""
     from orbi.cli.devices import list_devices
 
-    _session(context).run(list_devices)
+    flags.session(context).run(list_devices)
 
 
 @models.callback(invoke_without_command=True)
@@ -106,7 +89,7 @@ def list_(context: typer.Context) -> None:
     """Show each model, its size and whether it is here."""
     from orbi.cli.models import list_models
 
-    _session(context).run(list_models)
+    flags.session(context).run(list_models)
 
 
 @models.command()
@@ -116,7 +99,7 @@ def fetch(
     """Download the named models, or all of the default ones."""
     from orbi.cli.models import fetch_models
 
-    _session(context).run(lambda session: fetch_models(session, names or []))
+    flags.session(context).run(lambda session: fetch_models(session, names or []))
 
 
 @models.command()
@@ -124,7 +107,28 @@ def remove(context: typer.Context, names: list[str]) -> None:
     """Delete the named models. They are fetched again when needed."""
     from orbi.cli.models import remove_models
 
-    _session(context).run(lambda session: remove_models(session, names))
+    flags.session(context).run(lambda session: remove_models(session, names))
+
+
+@personas.callback(invoke_without_command=True)
+def personas_alone(context: typer.Context) -> None:
+    """List the personas, or start your own."""
+    if context.invoked_subcommand is None:
+        from orbi.cli.personas import list_personas
+
+        flags.session(context).run(list_personas)
+
+
+@personas.command()
+def new(
+    context: typer.Context,
+    name: str,
+    like: Annotated[str | None, typer.Option(metavar="NAME", help="Copy this persona.")] = None,
+) -> None:
+    """Write a persona file for you to edit."""
+    from orbi.cli.personas import start_persona
+
+    flags.session(context).run(lambda session: start_persona(session, name, like))
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """`orbi models`."""
 
-from orbi.app import model_store
+from orbi.app.wiring import model_store
 from orbi.cli.progress import fetch_with_bars
 from orbi.cli.session import Session
 from orbi.models.catalogue import CATALOGUE, DEFAULTS, MB, find

@@ -12,16 +12,16 @@ class Printer:
         self.name = "Orbi"
         self.echoes = True
         """Whether to print the person's own words, which a terminal shows already."""
-        self._as_json = as_json
+        self.as_json = as_json
 
     def __call__(self, event: Event) -> None:
-        if self._as_json:
+        if self.as_json:
             print(json.dumps(event.as_json()), flush=True)
         if isinstance(event, Failed):
-            print(_harmless(f"orbi: {event.message}"), file=sys.stderr, flush=True)
-        elif not self._as_json and (line := self._line(event)):
+            print(harmless(f"orbi: {event.message}"), file=sys.stderr, flush=True)
+        elif not self.as_json and (line := self._line(event)):
             out = sys.stderr if isinstance(event, Notice) else sys.stdout
-            print(_harmless(line), file=out, flush=True)
+            print(harmless(line), file=out, flush=True)
 
     def _line(self, event: Event) -> str | None:
         match event:
@@ -39,6 +39,6 @@ class Printer:
         return None
 
 
-def _harmless(line: str) -> str:
+def harmless(line: str) -> str:
     """A model's or a device's text must not reach the terminal as a control sequence."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line)

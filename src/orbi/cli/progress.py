@@ -1,12 +1,29 @@
-"""Progress bars for fetching models, on standard error."""
+"""Progress bars, on standard error."""
 
-from collections.abc import Sequence
+import atexit
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from orbi.models.catalogue import MB, Model
 from orbi.models.store import ModelStore, Progress
 
 
-def fetch_with_bars(store: ModelStore, models: Sequence[Model]) -> None:
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    from rich.console import Console
+    from rich.progress import Progress as Bars
+
+    with Bars(
+        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    ) as bars:
+        task = bars.add_task(label, total=1)
+        yield lambda fraction: bars.update(task, completed=fraction)
+
+
+def fetch_with_bars(
+    store: ModelStore, models: Sequence[Model], tell: Callable[[Progress], None] = lambda _: None
+) -> None:
     missing = [model for model in models if not store.has(model)]
     if not missing:
         return
@@ -19,10 +36,12 @@ def fetch_with_bars(store: ModelStore, models: Sequence[Model]) -> None:
         f"Fetching {sum(model.download_size for model in missing) // MB:,} MB of models, once. "
         f"They will take {sum(model.size for model in missing) // MB:,} MB in {store.folder}."
     )
+    atexit.register(console.show_cursor)  # an exit does not wait for this thread to put it back
     tasks: dict[str, TaskID] = {}
     with Bars(console=console, redirect_stdout=False, disable=not console.is_terminal) as bars:
 
         def show(progress: Progress) -> None:
+            tell(progress)
             label = f"{progress.step} {progress.model.name}"
             if progress.step == "download":
                 label += f" ({progress.model.download_size // MB:,} MB)"

@@ -1,12 +1,13 @@
-"""Serves the console on loopback, on the mind's own loop."""
+"""Serves the console on the mind's own loop."""
 
 import asyncio
-import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
 from fastapi import FastAPI
+
+from orbi.console.address import Address
 
 MOST_MESSAGE_BYTES = 1_000_000
 
@@ -18,18 +19,20 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def serving(app: FastAPI, listener: socket.socket) -> AsyncIterator[None]:
+async def serving(app: FastAPI, address: Address) -> AsyncIterator[None]:
     config = uvicorn.Config(
         app,
         log_config=None,
         access_log=False,
         lifespan="off",
         ws_max_size=MOST_MESSAGE_BYTES,
+        ws_per_message_deflate=False,
+        ssl_certfile=address.certificate,
         timeout_graceful_shutdown=1,
     )
     config.load()
     server = _Server(config)
-    task = asyncio.create_task(server.serve([listener]))
+    task = asyncio.create_task(server.serve([address.listener]))
     try:
         yield
     finally:

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from orbi.contracts.events import Event, StateChanged
+from orbi.contracts.events import Cleared, Event, Fetching, StateChanged
 
 KEPT_EVENTS = 500
 
@@ -12,5 +12,13 @@ class Transcript:
         self.events: deque[Event] = deque(maxlen=KEPT_EVENTS)
 
     def __call__(self, event: Event) -> None:
+        if isinstance(event, Cleared):
+            self.events.clear()
+        if isinstance(event, Fetching) and self.events and self._replaces(event, self.events[-1]):
+            self.events.pop()
         if not isinstance(event, StateChanged):
             self.events.append(event)
+
+    @staticmethod
+    def _replaces(event: Fetching, last: Event) -> bool:
+        return isinstance(last, Fetching) and last.model == event.model

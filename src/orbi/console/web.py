@@ -1,101 +1,65 @@
-"""The console's page, and the WebSocket that carries events out and typed words in."""
+"""The console's page and its routes."""
 
-import asyncio
 import mimetypes
-from collections import deque
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from pathlib import Path
-from typing import Literal, Protocol
 
-from fastapi import FastAPI, Request, Response, WebSocket, WebSocketDisconnect
+from fastapi import APIRouter, FastAPI, Request, Response, WebSocket
+from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel, ValidationError
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from orbi.console.transcript import KEPT_EVENTS, Transcript
+from orbi.console.address import Address
+from orbi.console.controls import Controls, Json
+from orbi.console.facts import fact_routes
+from orbi.console.guard import Guard
+from orbi.console.lending import lending_routes
+from orbi.console.live import LivePage
+from orbi.console.transcript import Transcript
 from orbi.contracts.errors import OrbiError
-from orbi.contracts.events import Event, Events, Failed, State, StateChanged
-from orbi.contracts.tasks import cancel
-
-MOST_UNSENT_EVENTS = 2 * KEPT_EVENTS
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
-}
+from orbi.contracts.events import Events
 
 
-class Controls(Protocol):
-    state: State
-
-    async def say(self, text: str) -> None: ...
-
-    async def interrupt(self) -> None: ...
+def _jpeg(picture: bytes | None) -> Response:
+    return Response(picture, media_type="image/jpeg") if picture else Response(status_code=204)
 
 
-class _Command(BaseModel):
-    do: Literal["say", "interrupt"]
-    text: str = ""
-
-
-def console_app(name: str, controls: Controls, events: Events, transcript: Transcript) -> FastAPI:
-    """Host and Origin are checked, so that no other web page can drive or overhear the robot."""
+def console_app(
+    controls: Controls, events: Events, transcript: Transcript, address: Address
+) -> FastAPI:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry can say otherwise
-    app = FastAPI(openapi_url=None)
-    app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
+    app, api = FastAPI(openapi_url=None), APIRouter(prefix="/api")
+    app.add_middleware(Guard, address=address)
 
-    @app.middleware("http")
-    async def protect(
-        request: Request, answer: Callable[[Request], Awaitable[Response]]
-    ) -> Response:
-        response = await answer(request)
-        response.headers.update(_HEADERS)
-        return response
+    @app.exception_handler(OrbiError)
+    async def explain(_: Request, error: OrbiError) -> Response:
+        return JSONResponse({"error": str(error)}, 409)
 
-    @app.websocket("/api/live")
+    @api.websocket("/live")
     async def live(socket: WebSocket) -> None:
-        if socket.headers.get("origin") != f"http://{socket.headers['host']}":
-            await socket.close(1008)
-            return
-        await socket.accept()
-        await socket.send_json({"event": "hello", "name": name})
-        backlog = [*transcript.events, StateChanged(controls.state)]
-        unsent = deque(backlog, maxlen=MOST_UNSENT_EVENTS)
-        more = asyncio.Event()
+        await LivePage(socket, controls, transcript).serve(events)
 
-        def queue(event: Event) -> None:
-            unsent.append(event)
-            more.set()
+    @api.get("/view")
+    async def view() -> Response:
+        return _jpeg(await controls.camera_picture())
 
-        async def send() -> None:
-            with suppress(WebSocketDisconnect):
-                while True:
-                    while unsent:
-                        await socket.send_json(unsent.popleft().as_json())
-                    more.clear()
-                    await more.wait()
+    @api.get("/screen")
+    async def screen() -> Response:
+        return _jpeg(controls.screen_picture())
 
-        sending = asyncio.create_task(send())
-        try:
-            with events.subscribed(queue):
-                while (message := await socket.receive())["type"] == "websocket.receive":
-                    if problem := await _obey(controls, message.get("text") or ""):
-                        queue(Failed(problem))
-        finally:
-            await cancel(sending)
+    @api.get("/vitals")
+    async def vitals() -> Json:
+        return controls.vitals()
 
+    @api.get("/settings")
+    async def settings() -> Json:
+        return controls.choices()
+
+    @api.post("/settings")
+    async def change(changes: dict[str, bool | float | str]) -> Json:
+        await controls.change(changes)
+        return controls.choices()
+
+    api.include_router(fact_routes(controls))
+    api.include_router(lending_routes(controls.browser))
+    app.include_router(api)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
     return app
-
-
-async def _obey(controls: Controls, text: str) -> str | None:
-    """Carry out a page's command, or return why not."""
-    try:
-        command = _Command.model_validate_json(text)
-        await (controls.say(command.text) if command.do == "say" else controls.interrupt())
-    except ValidationError:
-        return 'A command is JSON, such as {"do": "say", "text": "Hello"}.'
-    except OrbiError as error:
-        return str(error)
-    return None

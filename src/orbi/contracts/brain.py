@@ -1,9 +1,10 @@
 """Language models, and the neutral history that each renders in its own way."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from orbi.contracts.cues import Repertoire
 from orbi.contracts.persona import Persona
 from orbi.contracts.tools import ToolCall, ToolResult, ToolSpec
 
@@ -45,6 +46,20 @@ class Prompt:
     tools: tuple[ToolSpec, ...]
     messages: tuple[Message, ...] = ()
     may_call: bool = True
+    repertoire: Repertoire = Repertoire()  # noqa: RUF009
+
+
+@dataclass(frozen=True)
+class Chore:
+    """A question apart from any conversation, with a one-line answer."""
+
+    instruction: str
+    examples: Sequence[Sequence[str]]
+    """Each is a text and its answer."""
+    text: str
+    openings: Sequence[str]
+    """An answer starts with one of these. One that ends in a space goes on."""
+    most_tokens: int
 
 
 class Brain(Protocol):
@@ -60,6 +75,8 @@ class Brain(Protocol):
 
     def reply(self, prompt: Prompt) -> AsyncGenerator[str | ToolCall, None]:
         """Stream one step: pieces of text, and whole calls."""
+
+    async def complete(self, chore: Chore) -> str: ...
 
     async def warm(self, prompt: Prompt) -> None:
         """Get ready for prompts that open with this one, which has no messages."""

@@ -60,6 +60,27 @@ class Interrupted(Event):
 
 
 @dataclass(frozen=True)
+class CuePlayed(Event):
+    kind = "cue"
+    cue: str
+
+
+@dataclass(frozen=True)
+class Cleared(Event):
+    """Something was forgotten, so the live history and any transcript are dropped."""
+
+    kind = "cleared"
+
+
+@dataclass(frozen=True)
+class Fetching(Event):
+    kind = "fetching"
+    model: str
+    step: str
+    fraction: float
+
+
+@dataclass(frozen=True)
 class Notice(Event):
     """Something worth knowing that is not a failure."""
 
@@ -87,6 +108,8 @@ class TurnFinished(Event):
     committed_ms: int | None = None
     first_sound_ms: int | None = None
     total_ms: int | None = None
+    recalled: int = 0
+    """How many memories the brain was given unasked."""
 
 
 Publish = Callable[[Event], None]

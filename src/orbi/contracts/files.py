@@ -1,11 +1,11 @@
-"""Reading the files that people write."""
+"""Reading the files that people write, and writing those that are theirs alone."""
 
 import difflib
 import os
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from orbi.contracts.errors import OrbiError
 
@@ -32,6 +32,36 @@ def read_toml(path: Path) -> dict[str, Any]:
             f"{path} is not valid TOML: {error}. Correct that line; text goes in straight "
             "quotes, and a Windows path in single ones."
         ) from None
+
+
+def open_private(path: Path, mode: str) -> IO[bytes]:
+    """Open a file in a binary mode. If that creates it, only its owner can read it."""
+    return open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600))
+
+
+def replace_privately(path: Path, pieces: Iterable[bytes]) -> None:
+    """Whenever this is killed, the path holds either what it did or all of the new content."""
+    path = path.resolve()  # a link stays a link
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    fresh = path.with_name(f".{path.name}.new")
+    try:
+        with open_private(fresh, "wb") as file:
+            file.writelines(pieces)
+            file.flush()
+            os.fsync(file.fileno())
+        fresh.replace(path)
+    finally:
+        fresh.unlink(missing_ok=True)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:

@@ -1,6 +1,6 @@
 """From sound to a person's turn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from orbi.contracts.audio import Samples
@@ -38,6 +38,7 @@ class Utterance:
     ended_at: float
     paused_at: float | None = None
     transcribed_at: float | None = None
+    voice: Samples | None = field(default=None, compare=False)
 
 
 class Listener(Protocol):

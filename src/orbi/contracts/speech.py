@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from orbi.contracts.audio import Samples
+from orbi.contracts.cues import Cue
 
 
 @dataclass(frozen=True)
 class Chunk:
-    """Plain words to be voiced in one go."""
+    """Plain words to be voiced in one go. The last chunk of a step may have only cues."""
 
     text: str
     ends: Literal["sentence", "clause", "word"]
+    cues: tuple[Cue, ...] = ()
+    """Played as its first word is heard."""
 
 
 class Script(Protocol):
@@ -20,7 +23,7 @@ class Script(Protocol):
     def write(self, text: str) -> None: ...
 
     def close(self) -> str:
-        """Mark the end, and return all of the step's words as they will be voiced."""
+        """Mark the end, and return all of the step's words and cues as they will be played."""
 
     def take(self, hurry: bool) -> Chunk | None:
         """Return the next chunk if there is one. In a hurry, it may end between any two words."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+from orbi.contracts.cues import Cue, Repertoire
 from orbi.contracts.tools import ToolCall, ToolResult, ToolSpec
 
 
@@ -15,6 +16,8 @@ class Clause:
     index: int
     text: str
     pcm: bytes = b""
+    cues: tuple[Cue, ...] = ()
+    """Played as its first word is heard."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Stop:
     """Drop everything older than this generation, now and whenever it arrives."""
 
     generation: int
+    abrupt: bool = False
+    """Also end any emote or sound, which may otherwise outlast its turn."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +36,7 @@ class Resume:
 
 @dataclass(frozen=True)
 class Acknowledge:
-    """The person's turn is over: sound these pitches, and look thoughtful until there is more."""
-
-    chord_hertz: tuple[float, ...]
+    """The person's turn is over: sound the chord, and look thoughtful until there is more."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,33 @@ class Mute:
     muted: bool
 
 
-Down = Clause | Stop | Resume | Acknowledge | Mute
+@dataclass(frozen=True)
+class Play:
+    """Play a cue now, outside any reply."""
+
+    cue: Cue
+
+
+@dataclass(frozen=True)
+class Doze:
+    """Go to sleep, or wake. The next turn also wakes it."""
+
+    asleep: bool
+
+
+@dataclass(frozen=True)
+class Volume:
+    volume: float
+
+
+@dataclass(frozen=True)
+class Halt:
+    """The emergency stop: nothing moves until it is released."""
+
+    halted: bool
+
+
+Down = Clause | Stop | Resume | Acknowledge | Mute | Play | Doze | Volume | Halt
 
 
 @dataclass(frozen=True)
@@ -77,6 +106,13 @@ class Played:
 
 
 @dataclass(frozen=True)
+class Cued:
+    """A cue has begun."""
+
+    cue: Cue
+
+
+@dataclass(frozen=True)
 class Report:
     """Something about the hardware that its owner should know."""
 
@@ -84,13 +120,25 @@ class Report:
 
 
 Speech = SpeechStarted | SpeechAudio | Pause
-Up = Speech | Played | Report
+Up = Speech | Played | Cued | Report
+
+
+@dataclass
+class Vitals:
+    """How well the real-time threads have kept time, since the start."""
+
+    ticks: int = 0
+    late_ticks: int = 0
+    underruns: int = 0
 
 
 class Stage(Protocol):
     @property
     def tools(self) -> tuple[ToolSpec, ...]:
         """What the body can do."""
+
+    @property
+    def repertoire(self) -> Repertoire: ...
 
     async def run(self, deliver: Callable[[Up], None]) -> None:
         """Until cancelled, deliver messages in order, on the caller's loop."""

@@ -1,6 +1,9 @@
-"""Ending an asyncio task that a part owns."""
+"""Ending an asyncio task that a part owns, and work that nothing should wait for."""
 
 import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
 
 
@@ -11,3 +14,20 @@ async def cancel(*tasks: asyncio.Future[Any] | None) -> None:
         task.cancel()
     if running:
         await asyncio.wait(running)
+
+
+async def in_a_daemon(work: Callable[[], None]) -> None:
+    """Unlike `asyncio.to_thread`, this does not hold up the program's exit."""
+    done: Future[None] = Future()
+    done.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            work()
+        except Exception as error:
+            done.set_exception(error)
+        else:
+            done.set_result(None)
+
+    threading.Thread(target=run, daemon=True).start()
+    await asyncio.wrap_future(done)

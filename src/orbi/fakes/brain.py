@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from orbi.contracts.brain import Brain, Prompt, UserWords
+from orbi.contracts.brain import Brain, Chore, Prompt, UserWords
 from orbi.contracts.errors import OrbiError, first_problem
 from orbi.contracts.files import read_toml
 from orbi.contracts.tools import ToolCall
@@ -46,6 +46,8 @@ class ScriptedBrain(Brain):
     def __init__(self, steps: Iterable[Step] = ()) -> None:
         self.steps = deque(steps)
         self.prompts: deque[Prompt] = deque(maxlen=100)
+        self.answers: dict[str, str] = {}
+        """To chores, by their text."""
         self._calls = 0
 
     async def reply(self, prompt: Prompt) -> AsyncGenerator[str | ToolCall, None]:
@@ -58,6 +60,9 @@ class ScriptedBrain(Brain):
         for name, arguments in step.calls.items():
             self._calls += 1
             yield ToolCall(f"call_{self._calls}", name, arguments)
+
+    async def complete(self, chore: Chore) -> str:
+        return self.answers.get(chore.text, "")
 
     async def end_probability(self, prompt: Prompt) -> float | None:
         return float(_last_words(prompt).endswith((".", "?", "!")))

@@ -115,8 +115,9 @@ class Utterances:
         if text and not murmured and self._attention.accepts(text):
             self._attending = True
             self._attention.open()
-            judged = await listener.draft(Utterance(text, ended_at, paused_at, clock()))
-            wait = patience(judged, fade_decibels(self._transcript.audio))
+            voice = self._transcript.audio
+            judged = await listener.draft(Utterance(text, ended_at, paused_at, clock(), voice))
+            wait = patience(judged, fade_decibels(voice))
             await asyncio.sleep(ended_at + wait.least - clock())
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(ended_at + wait.most):

@@ -1,1 +1,1 @@
-"""The memory log and its index."""
+"""The memory log, its index, recall, forgetting and consolidation."""

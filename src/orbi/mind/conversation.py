@@ -4,13 +4,16 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
-from orbi.contracts.brain import UserWords
+from orbi.contracts.brain import Note, UserWords
 from orbi.contracts.errors import OrbiError
-from orbi.contracts.events import Notice, State, StateChanged
+from orbi.contracts.events import Cleared, CuePlayed, Notice, State, StateChanged
 from orbi.contracts.hearing import Utterance
-from orbi.contracts.stage import Mute, Played, Report, Resume, Stop, Up
+from orbi.contracts.stage import Cued, Mute, Played, Report, Resume, Stop, Up
 from orbi.contracts.tasks import cancel
+from orbi.mind.curiosity import Wondering
+from orbi.mind.floor import Floor
 from orbi.mind.history import History
+from orbi.mind.idle import work_while_idle
 from orbi.mind.parts import Parts
 from orbi.mind.turn import Turn, failure
 
@@ -21,7 +24,7 @@ class Conversation:
     """At most one turn is live. Ending one early moves the generation on."""
 
     def __init__(self, parts: Parts) -> None:
-        self.state: State = "idle"
+        self.muted = False
         self._parts = parts
         self._history = History(parts.brain.history_bytes)
         self._generation = 0
@@ -29,24 +32,29 @@ class Conversation:
         self._turn_task: asyncio.Task[None] | None = None
         self._reading_ahead: asyncio.Task[None] | None = None
         self._switching = asyncio.Lock()
-        self._person: State | None = None
-        self._robot_speaks = False
+        self._floor = Floor(self._state_changed)
+        self._wondering = Wondering(parts.persona.curiosity, parts.memory)
+        self._erasures = parts.memory.erasures
+        self._idle_work: asyncio.Task[None] | None = None
         self._began = parts.now()
         self._clock = asyncio.get_running_loop().time
         self._turn_ended_at = self._clock()
-        self._idle = asyncio.Event()
-        self._idle.set()
+
+    @property
+    def state(self) -> State:
+        return self._floor.state
 
     async def run(self) -> None:
         """Converse until cancelled."""
         self._read_ahead("")
+        self._work_if_idle()
         try:
             await self._parts.stage.run(self._receive)
         finally:
             if self._parts.hearing:
                 await self._parts.hearing.close()
             await self._end_turn()
-            await cancel(self._reading_ahead)
+            await cancel(self._reading_ahead, self._idle_work)
 
     async def say(self, text: str) -> None:
         """Start a turn from typed words, interrupting any other."""
@@ -67,12 +75,25 @@ class Conversation:
         async with self._switching:
             if self._turn:
                 self._turn.called_off = True
+            self._parts.stage.send(Stop(self._generation, abrupt=True))
             await self._end_turn()
+
+    def mute(self, muted: bool) -> None:
+        self.muted = muted
+        self._parts.stage.send(Mute(muted))
+
+    def heed_forgetting(self) -> None:
+        """Drop the live history if anything has been erased, by whoever."""
+        with suppress(OrbiError):  # the next turn meets the same fault, and reports it
+            if (erasures := self._parts.memory.erasures) != self._erasures:
+                self._erasures = erasures
+                self._history.clear()
+                self._wondering.forget()
+                self._parts.publish(Cleared())
 
     async def idle(self) -> None:
         """Wait until nobody is speaking and no turn is under way."""
-        while self.state != "idle":
-            await self._idle.wait()
+        await self._floor.idle()
 
     # What hearing calls: see `contracts.hearing.Listener`.
 
@@ -88,9 +109,9 @@ class Conversation:
         self._parts.stage.send(Mute(True))
 
     def voice_started(self) -> None:
-        if begins := self._person is None:
+        if begins := self._floor.person is None:
             self._began = self._parts.now()
-        self._set_person("listening")
+        self._floor.set_person("listening")
         if self._turn and self.replying:
             self._turn.gate.hold()
         elif self._turn_task and self._turn:
@@ -99,7 +120,7 @@ class Conversation:
             self._read_ahead("")
 
     def voice_paused(self) -> None:
-        self._set_person("transcribing")
+        self._floor.set_person("transcribing")
 
     def words_so_far(self, text: str) -> None:
         if self._turn_task and self.replying:
@@ -108,7 +129,7 @@ class Conversation:
             self._read_ahead(text)
 
     async def draft(self, utterance: Utterance) -> float | None:
-        if self._person is None:  # a wake phrase, whose start was not announced
+        if self._floor.person is None:  # a wake phrase, whose start was not announced
             self._began = self._parts.now()
         judgements: asyncio.Queue[float | None] = asyncio.Queue()
         task = await self._start_turn(utterance, judgements.put_nowait)
@@ -126,14 +147,14 @@ class Conversation:
     def nothing_said(self) -> None:
         if self._turn_task and self._turn and not self.replying:
             self._turn_task.cancel()
-        self._parts.stage.send(Mute(False))
+        self.mute(self.muted)
         self._give_floor()
 
     def _give_floor(self) -> None:
         if self._turn and self.replying:
             self._turn.gate.open()
         self._parts.stage.send(Resume())
-        self._set_person(None)
+        self._floor.set_person(None)
 
     def hearing_failed(self, error: Exception) -> None:
         self._parts.publish(failure(error))
@@ -143,10 +164,12 @@ class Conversation:
         match message:
             case Played(generation, index, fraction):
                 if self._turn and generation == self._generation:
-                    self._robot_speaks = True
-                    self._show_state()
+                    self._floor.set_robot("speaking")
                     self._turn.mouth.played(index, fraction)
-                    self._robot_speaks = bool(self._turn.mouth.playout.unfinished)
+                    if not self._turn.mouth.playout.unfinished:
+                        self._floor.set_robot("thinking", shown=False)
+            case Cued(cue):
+                self._parts.publish(CuePlayed(str(cue).strip("[]")))
             case Report(text):
                 self._parts.publish(Notice(text))
             case _ if self._parts.hearing:
@@ -157,7 +180,13 @@ class Conversation:
     ) -> asyncio.Task[None]:
         async with self._switching:
             await self._end_turn()
-            turn = Turn(self._parts, self._history, self._generation, utterance, self._began)
+            if self._idle_work:
+                self._idle_work.cancel()
+            self.heed_forgetting()
+            turn = Turn(
+                self._parts, self._history, self._generation, utterance, self._began, self._notes()
+            )
+            self._floor.set_robot("thinking", shown=False)
             self._turn, self._turn_task = turn, asyncio.create_task(turn.run(judged))
             self._turn_task.add_done_callback(lambda task: self._turn_over(turn, task.cancelled()))
             return self._turn_task
@@ -165,7 +194,8 @@ class Conversation:
     def _commit(self) -> None:
         if self._turn and not self._turn.committed:
             self._turn.commit()
-            self._show_state()
+            self.heed_forgetting()
+            self._floor.set_robot("thinking")
 
     async def _end_turn(self) -> None:
         # A task group that is failing can swallow a cancellation, so it is repeated if need be.
@@ -174,22 +204,24 @@ class Conversation:
             await asyncio.wait([self._turn_task], timeout=1)
 
     def _turn_over(self, turn: Turn, interrupted: bool) -> None:
-        self._turn, self._robot_speaks = None, False
+        self._turn = None
         self._generation += 1
-        self._parts.stage.send(Stop(self._generation))
-        self._show_state()
+        self._parts.stage.send(Stop(self._generation, abrupt=interrupted and turn.committed))
+        self._floor.set_robot(None)
+        self._work_if_idle()
         if turn.committed:
             self._turn_ended_at = self._clock()
-            self._parts.stage.send(Mute(False))
+            self.mute(self.muted)
+            self.heed_forgetting()
             turn.finish(interrupted)
+            self._wondering.turn_over(turn.said)
             if not interrupted:
                 self._began = self._parts.now()
                 self._read_ahead("")
 
     def _read_ahead(self, words: str) -> None:
         """Let the brain read the next prompt as far as it is known, trimmed history included."""
-        messages = (*self._history.messages, *self._history.time_notes(self._began))
-        prompt = self._parts.prompt(*messages, UserWords(words))
+        prompt = self._parts.prompt(*self._history.messages, *self._notes(), UserWords(words))
 
         async def read(earlier: asyncio.Task[None] | None) -> None:
             await cancel(earlier)
@@ -198,14 +230,21 @@ class Conversation:
 
         self._reading_ahead = asyncio.create_task(read(self._reading_ahead))
 
-    def _set_person(self, state: State | None) -> None:
-        self._person = state
-        self._show_state()
+    def _notes(self) -> tuple[Note, ...]:
+        return *self._history.time_notes(self._began), *self._wondering.notes
 
-    def _show_state(self) -> None:
-        robot: State = "speaking" if self._robot_speaks else "thinking"
-        state = self._person or (robot if self._turn else "idle")
-        if state != self.state:
-            self.state = state
-            (self._idle.set if state == "idle" else self._idle.clear)()
-            self._parts.publish(StateChanged(state))
+    def _state_changed(self, state: State) -> None:
+        self._parts.publish(StateChanged(state))
+        self._work_if_idle()
+
+    def _work_if_idle(self) -> None:
+        async def step() -> bool:
+            self.heed_forgetting()
+            return await self._parts.idle_step()
+
+        if self._idle_work:
+            self._idle_work.cancel()
+        if self.state == "idle":
+            # Idle work displaces the conversation from the brain's cache, so it is read back in.
+            work = work_while_idle(step, after=lambda: self._read_ahead(""))
+            self._idle_work = asyncio.create_task(work)

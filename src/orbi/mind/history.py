@@ -53,6 +53,7 @@ def _clock(time: datetime) -> str:
 
 class History:
     def __init__(self, limit_bytes: int) -> None:
+        self.clearings = 0
         self._limit_bytes = limit_bytes
         self._exchanges: list[Exchange] = []
         self._dated: Exchange | None = None
@@ -83,6 +84,10 @@ class History:
             # The newest turn stays for a follow-up question, unless it is far too large.
             if self._size() > 2 * self._limit_bytes:
                 self._exchanges.clear()
+
+    def clear(self) -> None:
+        self._exchanges, self._dated = [], None
+        self.clearings += 1
 
     def _size(self) -> int:
         return sum(exchange.size for exchange in self._exchanges)

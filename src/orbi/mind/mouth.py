@@ -44,7 +44,7 @@ class Mouth:
         self._changed()
 
     def end_step(self) -> str:
-        """Return the step's words as they will be voiced."""
+        """Return the step's words and cues as they will be played."""
         self._closed += 1
         self._changed()
         return self._scripts[-1].close()
@@ -69,11 +69,11 @@ class Mouth:
             chunk = await self._next_chunk()
             self._timeline.mark("first_clause")
             voice = self._parts.voice
-            pcm = to_pcm(await voice.speak(chunk)) if voice else b""
+            pcm = to_pcm(await voice.speak(chunk)) if voice and chunk.text else b""
             self._timeline.mark("first_audio")
             await self._gate.pass_through()
             index = self.playout.add(self._voiced, chunk, len(pcm) / 2 / SPEAKING_RATE)
-            self._parts.stage.send(Clause(self._generation, index, chunk.text, pcm))
+            self._parts.stage.send(Clause(self._generation, index, chunk.text, pcm, chunk.cues))
 
     async def _next_chunk(self) -> Chunk:
         while True:

@@ -1,10 +1,11 @@
 """What a mind is made of."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
 
 from orbi.contracts.brain import Brain, Message, Prompt
+from orbi.contracts.cues import Repertoire
 from orbi.contracts.events import Publish
 from orbi.contracts.hearing import Hearing
 from orbi.contracts.memory import Memory
@@ -20,9 +21,10 @@ class Parts:
     persona: Persona
     brain: Brain
     tools: Toolbox
+    repertoire: Repertoire
     memory: Memory
-    recalls: bool
-    """Whether stored memories may be shown to this brain."""
+    idle_step: Callable[[], Awaitable[bool]]
+    """Does a little of the work that can wait, and returns whether there was any."""
     stage: Stage
     hearing: Hearing | None
     voice: Voice | None
@@ -31,4 +33,5 @@ class Parts:
     publish: Publish
 
     def prompt(self, *messages: Message, may_call: bool = True) -> Prompt:
-        return Prompt(self.persona, self.tools.specs, with_newest_pictures(messages), may_call)
+        kept = with_newest_pictures(messages)
+        return Prompt(self.persona, self.tools.specs, kept, may_call, self.repertoire)

@@ -26,6 +26,7 @@ class Playout:
     """Publishes each sentence as its last word is played."""
 
     def __init__(self, publish: Publish) -> None:
+        self.sentences: list[str] = []
         self._publish = publish
         self._sent: list[_Sent] = []
         self._told = 0
@@ -52,17 +53,16 @@ class Playout:
         return any(sent.step == step and sent.fraction for sent in self._sent)
 
     def heard(self, step: int) -> str:
-        return self._words([sent for sent in self._sent if sent.step == step])
+        """Return the words and cues that were played, spelt as the model would."""
+        begun = (sent for sent in self._sent if sent.step == step and sent.fraction)
+        return " ".join(str(part) for s in begun for part in (*s.chunk.cues, *s.heard_words()))
 
     def finish(self) -> None:
         """Publish the heard part of a sentence that was cut short."""
         self._tell(len(self._sent))
 
     def _tell(self, end: int) -> None:
-        words, self._told = self._words(self._sent[self._told : end]), end
-        if words:
+        clauses, self._told = self._sent[self._told : end], end
+        if words := " ".join(word for sent in clauses for word in sent.heard_words()):
+            self.sentences.append(words)
             self._publish(Said(words))
-
-    @staticmethod
-    def _words(clauses: list[_Sent]) -> str:
-        return " ".join(word for sent in clauses for word in sent.heard_words())

@@ -16,6 +16,6 @@ class Timeline:
         seconds = (self._clock() if at is None else at) - self._start
         self._marks.setdefault(f"{stage}_ms", round(seconds * 1000))
 
-    def finish(self) -> TurnFinished:
+    def finish(self, recalled: int) -> TurnFinished:
         self.mark("total")
-        return TurnFinished(**self._marks)
+        return TurnFinished(**self._marks, recalled=recalled)

@@ -2,15 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 
 from orbi.contracts.brain import Message, Note, Outcome, UserWords
 from orbi.contracts.errors import OrbiError, first_leaf
 from orbi.contracts.events import Failed, Heard, Interrupted
 from orbi.contracts.hearing import Utterance
-from orbi.contracts.memory import ROBOT
+from orbi.contracts.memory import Recollection
 from orbi.contracts.stage import Acknowledge
 from orbi.mind.agent import Agent
 from orbi.mind.gate import CommitGate
@@ -32,8 +32,16 @@ def failure(error: BaseException) -> Failed:
 
 
 class Turn:
+    """`notes` come before the person's words, and recalled memories after them."""
+
     def __init__(
-        self, parts: Parts, history: History, generation: int, utterance: Utterance, time: datetime
+        self,
+        parts: Parts,
+        history: History,
+        generation: int,
+        utterance: Utterance,
+        time: datetime,
+        notes: tuple[Note, ...],
     ) -> None:
         self.gate = CommitGate()
         self.committed = False
@@ -46,59 +54,66 @@ class Turn:
         self._agent = Agent(parts, self.mouth, self.gate, self.timeline)
         self._parts = parts
         self._history = history
-        self._text = utterance.text
+        self._earlier, self._clearings = history.messages, history.clearings
+        self._utterance = utterance
         self._time = time
-        self._opening: list[Message] = [*history.time_notes(time), UserWords(self._text)]
-        self._memory_ids: set[str] = set()
+        self._asked: tuple[Message, ...] = (*notes, UserWords(utterance.text))
+        self._recalled = Recollection()
+        with suppress(OrbiError):  # keeping the words meets the same fault, and reports it
+            self._recalled = parts.memory.recollect(utterance.text, history.memory_ids)
+        self._opening: tuple[Message, ...] = (*self._asked, *map(Note, self._recalled.notes))
         self._kept: tuple[str, ...] = ()
         self._failure: Failed | None = None
+
+    @property
+    def said(self) -> str:
+        return " ".join(self.mouth.playout.sentences)
 
     def commit(self) -> None:
         self.committed = True
         self.timeline.mark("committed")
-        self._parts.stage.send(Acknowledge(self._parts.persona.acknowledgement))
-        self._parts.publish(Heard(self._text))
-        self._keep(self._text, "user")
+        self._parts.stage.send(Acknowledge())
+        self._parts.publish(Heard(self._utterance.text))
+        with self._reporting():
+            self._kept = self._parts.memory.heard(self._utterance.text, self._utterance.voice)
         self.gate.open()
 
     async def run(self, judged: Callable[[float | None], None] | None) -> None:
         """Reply, first telling `judged` how likely it is that the person has finished."""
-        earlier = self._history.messages
         try:
             if judged:
-                judged(await self._judge((*earlier, *self._opening)))
-            self._recall()
+                judged(await self._judge((*self._earlier, *self._asked)))
             async with asyncio.TaskGroup() as tasks:
                 voicing = tasks.create_task(self.mouth.run())
-                await self._agent.run((*earlier, *self._opening))
+                await self._agent.run((*self._earlier, *self._opening))
                 voicing.cancel()
         except Exception as error:
             self._failure = failure(error)
         await self.gate.pass_through()
 
     def finish(self, interrupted: bool) -> None:
-        """Enter a committed turn into the history, as far as it got."""
+        """Enter a committed turn into the history and the memory, as far as it got."""
         self.mouth.playout.finish()
         record = self._agent.record()
         # Unanswered words are read with the next ones, unless they were called off or failed.
-        if record or not (self.called_off or self._failure):
-            messages = (*self._opening, *record)
-            self._history.append(Exchange(messages, self._time, frozenset(self._memory_ids)))
+        stands = record or not (self.called_off or self._failure)
+        if stands and self._history.clearings == self._clearings:
+            ids = frozenset((*self._kept, *self._recalled.ids))
+            self._history.append(Exchange((*self._opening, *record), self._time, ids))
         moving = {tool.name for tool in self._parts.tools.specs if tool.moves}
         moves = [m.result.text for m in record if isinstance(m, Outcome) and m.call.name in moving]
-        if moves:
-            self._keep(" ".join(moves), ROBOT)
+        with self._reporting():
+            self._parts.memory.replied(self.said, " ".join(moves), self._recalled.ids)
         if self._failure:
             self._parts.publish(self._failure)
         if interrupted:
             self._parts.publish(Interrupted())
-        self._parts.publish(self.timeline.finish())
+        self._parts.publish(self.timeline.finish(len(self._recalled.ids)))
 
-    def _keep(self, text: str, speaker: str) -> None:
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
         try:
-            record = self._parts.memory.add(text, "episodic", speaker, self._kept)
-            self._kept += (record.id,)
-            self._memory_ids.add(record.id)
+            yield
         except OrbiError as error:
             self._parts.publish(failure(error))
 
@@ -108,10 +123,3 @@ class Turn:
             probability = await self._parts.brain.end_probability(self._parts.prompt(*messages))
         self.timeline.mark("judged")
         return probability
-
-    def _recall(self) -> None:
-        if self._parts.recalls:
-            known = self._history.memory_ids | self._memory_ids
-            for record in self._parts.memory.relevant(self._text, known):
-                self._memory_ids.add(record.id)
-                self._opening.append(Note(record.as_told()))

@@ -1,4 +1,4 @@
-"""The models that Orbi can fetch, each from its publisher's own repository."""
+"""The models that Orbi can fetch, each from its publisher's repository or a well-known export."""
 
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -109,6 +109,21 @@ VOICE = Model(
     ),
     size=64 * MB,
 )
+MEANING = Model(
+    name="minilm-l6",
+    role="recall",
+    licence="Apache-2.0",
+    repository="Xenova/all-MiniLM-L6-v2",
+    sources=(
+        Source("tokenizer.json", 711_661),
+        Source(
+            "onnx/model_quantized.onnx",
+            22_972_370,
+            "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+        ),
+    ),
+    size=24 * MB,
+)
 
 
 def _voice(name: str) -> Model:
@@ -130,8 +145,8 @@ LANGUAGES = {
     "ru": ("Russian", _voice("ru_RU-irina-medium")),
     "sv": ("Swedish", _voice("sv_SE-nst-medium")),
 }
-DEFAULTS = (BRAIN, EYES, EARS, VOICE)
-CATALOGUE = (BRAIN, EYES, EARS, *(voice for _, voice in LANGUAGES.values()))
+DEFAULTS = (BRAIN, EYES, EARS, VOICE, MEANING)
+CATALOGUE = (BRAIN, EYES, EARS, MEANING, *(voice for _, voice in LANGUAGES.values()))
 
 
 def language(code: str) -> tuple[str, Model]:

@@ -1,9 +1,12 @@
-"""Removes what must never be voiced from streamed text, however the stream is split."""
+"""Takes cues, and what must never be voiced, out of streamed text, however it is split."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import regex
+
+from orbi.contracts.cues import Cue
+from orbi.speech.cues import ESML_TAGS, from_brackets, from_tag
 
 _HIDDEN_TAGS = "think|thinking|thought|reasoning|tool_calls?|function_calls?|function|tool_code"
 _SYMBOLS = {
@@ -34,14 +37,14 @@ class _Rule:
 
     opening: regex.Pattern[str]
     span: regex.Pattern[str]
-    replace: Callable[[regex.Match[str]], str]
+    replace: Callable[[regex.Match[str]], str | Cue]
     hides_unclosed: bool
 
 
 def _rule(
     opening: str,
     rest: str = "",
-    replace: Callable[[regex.Match[str]], str] = lambda _: " ",
+    replace: Callable[[regex.Match[str]], str | Cue] = lambda _: " ",
     hides_unclosed: bool = False,
 ) -> _Rule:
     compiled = (
@@ -51,13 +54,18 @@ def _rule(
 
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
+_ATTRIBUTE = r"""\s*+[\w-]++\s*+=\s*+(?:'[^'<>\n]{0,60}'|"[^"<>\n]{0,60}"|[^\s<]*+)"""
 _RULES = (
     _rule(rf"<({_HIDDEN_TAGS})[\s>=]", r".*?</\1>", hides_unclosed=True),
     _rule(r"\[TOOL_REQUEST\]", r".*?\[END_TOOL_REQUEST\]", hides_unclosed=True),
     _rule(r"\[TOOL_CALLS\]", r"[^\n]*\n", hides_unclosed=True),
     _rule(r"```", r".*?```", hides_unclosed=True),
     _rule(r"\{\s*[\"']", r"(?:[^{}]|(\{(?:[^{}]|(?1))*+\}))*+\}", hides_unclosed=True),
-    _rule(r"<[/|]?[a-z][^<>\n]{0,200}>"),
+    _rule(r"<[/|]?[a-z][^<>\n]{0,200}>", replace=lambda tag: from_tag(tag[0]) or " "),
+    _rule(rf"</?(?:{ESML_TAGS})\b(?:{_ATTRIBUTE})*+ *+/?+(?=.)"),  # never closed
+    _rule(r"</?[a-z]++(?=\n)"),  # cut off
+    _rule(r"\[([^\[\]\n]{1,40})\](?=[^(])", replace=lambda cue: from_brackets(cue[1]) or " "),
+    _rule(r"\[[a-z][\w-]*+(?=[^\[\]\n]{0,120}+[^\]])"),  # never closed, so not a link either
     _rule(r"\]\([^\s()]*+(?:\([^\s()]*+\))?\)", replace=lambda _: ""),
     _rule(r"\\[(\[]", r"(?<maths>.{0,400}?)\\[)\]]", _spell_maths),
     _rule(r"\$\$", r"(?<maths>[^$]{1,400})\$\$", _spell_maths),
@@ -83,8 +91,9 @@ class MarkupFilter:
         self._starts = regex.compile(starts)
         self._text = " "  # its first character is spent, and stays as context
 
-    def feed(self, text: str, final: bool = False) -> str:
-        text, position, out = self._text + text + "\n" * final, 1, []
+    def feed(self, text: str, final: bool = False) -> list[str | Cue]:
+        text, position = self._text + text + "\n" * final, 1
+        out: list[str | Cue] = []
         while start := self._starts.search(text, position):
             out.append(text[position : start.start()])
             position = start.start()
@@ -97,9 +106,9 @@ class MarkupFilter:
             out.append(text[position:])
             position = len(text)
         self._text = text[position - 1 :]
-        return "".join(out)
+        return out
 
-    def _read(self, text: str, position: int, final: bool) -> tuple[str, int] | None:
+    def _read(self, text: str, position: int, final: bool) -> tuple[str | Cue, int] | None:
         """Return what to keep of the text here and where it ends, or None to wait for more."""
         for rule in self._rules:
             match = rule.span.match(text, position, partial=True)

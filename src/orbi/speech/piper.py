@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import soxr
 from piper import PiperConfig, PiperVoice
 
 from orbi.contracts.audio import SPEAKING_RATE, Samples, silence
+from orbi.contracts.onnx import onnx_session
 from orbi.contracts.speech import Chunk
 
 PAUSE_SECONDS = {"sentence": 0.22, "clause": 0.1, "word": 0.0}
@@ -21,14 +21,8 @@ EDGE_SECONDS = 0.01
 
 class Piper:
     def __init__(self, model: Path, threads: int) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.log_severity_level = 3
-        # Threads that spin after a chunk would take the cores from the brain.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         config = PiperConfig.from_dict(json.loads(Path(f"{model}.json").read_bytes()))
-        self._voice = PiperVoice(session, config)
+        self._voice = PiperVoice(onnx_session(model, threads), config)
         self._worker = ThreadPoolExecutor(1, "voice")
         self._speak(Chunk("Ready.", "sentence"))
 

@@ -1,1 +1,1 @@
-"""What runs beside the hardware: audio in, the mixer and the limits."""
+"""What runs beside the hardware: audio in, the mixer, motion and the limits."""

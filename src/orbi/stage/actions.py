@@ -1,32 +1,45 @@
 """The body's tools, derived from its capabilities, with the limits that hold whoever asks."""
 
+import base64
+from contextlib import nullcontext
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from orbi.contracts.body import Body, Camera, Wheels
+from orbi.contracts.body import Body, Camera, View, Wheels
 from orbi.contracts.tools import Tool, ToolResult
-from orbi.stage.head import HeadPose, clamp
+from orbi.stage.clamp import clamp
+from orbi.stage.expression import Expression
+from orbi.stage.face import Face
+from orbi.stage.mixer import Mixer
+from orbi.stage.mover import Mover
 
 MAX_DRIVE_CENTIMETRES = 100
 MAX_TURN_DEGREES = 360
 
 
-def body_tools(body: Body, head: HeadPose | None) -> list[Tool]:
+def body_tools(body: Body, expression: Expression) -> list[Tool]:
     tools = []
     if body.camera:
-        tools.append(_see(body.camera))
+        tools.append(_see(body.camera, expression.mover))
     if body.wheels:
         tools.append(_move(body.wheels))
-    if head:
-        tools.append(_look_at_angle(head))
+    if expression.mover:
+        tools.append(_look_at_angle(expression.mover))
+    if expression.face:
+        tools += _screen_tools(expression.face)
+    if body.sound:
+        tools.append(_set_volume(expression.mixer))
+    if expression.mover or expression.face:
+        tools.append(_sleep(expression))
     return tools
 
 
-def _see(camera: Camera) -> Tool:
+def _see(camera: Camera, mover: Mover | None) -> Tool:
     async def see(question: str) -> ToolResult:
         """Look through your camera to answer a question about what is in front of you."""
-        return ToolResult("Took a picture.", (await camera.picture(),))
+        async with mover.holding_still() if mover else nullcontext():
+            return ToolResult("Took a picture.", (await camera.picture(),))
 
     return Tool.of(see)
 
@@ -52,10 +65,45 @@ def _move(wheels: Wheels) -> Tool:
     return Tool.of(move, moves=True)
 
 
-def _look_at_angle(head: HeadPose) -> Tool:
+def _look_at_angle(mover: Mover) -> Tool:
     async def look_at_angle(yaw: float, pitch: float) -> ToolResult:
         """Point your head, in degrees from straight ahead: left and up are positive."""
-        yaw, pitch = head.aim(yaw, pitch)
+        yaw, pitch = mover.look(yaw, pitch)
         return ToolResult(f"Head at yaw {yaw:.0f}, pitch {pitch:.0f}.")
 
     return Tool.of(look_at_angle, moves=True)
+
+
+def _screen_tools(face: Face) -> list[Tool]:
+    async def show_text(text: Annotated[str, Field(max_length=2000)]) -> ToolResult:
+        """Write on your screen."""
+        return ToolResult("Shown." if face.show_text(text) else "Only the start of it fits.")
+
+    async def show_image(jpeg: str) -> ToolResult:
+        """Show a JPEG file, given in Base64."""
+        face.show(View("picture", jpeg=base64.b64decode(jpeg)))
+        return ToolResult("Shown.")
+
+    async def show_eye() -> ToolResult:
+        """Clear your screen, back to your eye."""
+        face.show(View())
+        return ToolResult("Cleared.")
+
+    return [Tool.of(show_text), Tool.of(show_image), Tool.of(show_eye)]
+
+
+def _set_volume(mixer: Mixer) -> Tool:
+    async def set_volume(level: Annotated[float, Field(ge=0, le=1)]) -> ToolResult:
+        """Set how loudly you speak, from 0 to 1."""
+        return ToolResult(f"Volume {mixer.set_volume(level):g}.")
+
+    return Tool.of(set_volume)
+
+
+def _sleep(expression: Expression) -> Tool:
+    async def sleep() -> ToolResult:
+        """Doze until spoken to, when told to sleep."""
+        expression.doze(True)
+        return ToolResult("Asleep.")
+
+    return Tool.of(sleep, ends_turn=True)

@@ -42,6 +42,9 @@ class AudioIn:
     def hears_voice(self) -> bool:
         return self._gate.open
 
+    def changed_room(self) -> None:
+        self._double_talk, self._told_half_duplex = DoubleTalk(self._detector), False
+
     def played(self, samples: Samples) -> None:
         """Take what is going to the speaker."""
         if self._echo:

@@ -1,90 +1,89 @@
 """The speaker's only writer. Its clock is the samples that it is asked for."""
 
 import threading
-from collections import deque
-from dataclasses import dataclass
+from collections.abc import Mapping
 
 import numpy as np
 
-from orbi.contracts.audio import SPEAKING_RATE, Samples, from_pcm, silence
-from orbi.contracts.stage import Clause, Played
+from orbi.contracts.audio import SPEAKING_RATE, Samples, level, silence
+from orbi.contracts.cues import Cue
+from orbi.contracts.persona import Effects
+from orbi.contracts.stage import Clause
+from orbi.stage.clamp import clamp
+from orbi.stage.effects import TAIL, EffectChain, soft_clip
+from orbi.stage.synth import laid_over
+from orbi.stage.voice_bus import Frame, VoiceBus
 
-PROGRESS_SAMPLES = SPEAKING_RATE // 10
-
-
-@dataclass
-class _Queued:
-    clause: Clause
-    samples: Samples
-    position: int = 0
-
-    def progress(self) -> Played:
-        fraction = self.position / len(self.samples) if len(self.samples) else 1
-        return Played(self.clause.generation, self.clause.index, fraction)
+_FADE_OUT = np.linspace(1, 0, SPEAKING_RATE // 100, dtype=np.float32)
 
 
 class Mixer:
-    """Plays clauses in order, drops stale ones, and says how far it has come. Thread-safe."""
+    """The voice bus plus the chord bus, then the effects, a soft clip and the volume.
 
-    def __init__(self) -> None:
+    An emote or a sound cue plays the one of `sounds` that has its name. Thread-safe.
+    """
+
+    def __init__(self, effects: Effects, sounds: Mapping[str, Samples]) -> None:
         self._lock = threading.Lock()
-        self._queue: deque[_Queued] = deque()
-        self._generation = 0
-        self._ducked = False
-        self._sounding = False
-        self._chord = silence(0)
+        self._voice = VoiceBus()
+        self._chords = silence(0)
+        self._sounds = sounds
+        self._effects = EffectChain(effects)
+        self._quiet_samples = TAIL
+        self._volume = self._gain = 1.0
 
     @property
     def sounding(self) -> bool:
         """Whether the last frame held the robot's voice."""
-        return self._sounding
+        return self._voice.sounding
+
+    def set_volume(self, volume: float) -> float:
+        self._volume = clamp(volume, 0, 1, instead_of_nan=self._volume)
+        return self._volume
 
     def add(self, clause: Clause) -> None:
-        queued = _Queued(clause, from_pcm(clause.pcm))
         with self._lock:
-            if clause.generation >= self._generation:
-                self._queue.append(queued)
+            self._voice.add(clause)
 
-    def sound(self, chord: Samples) -> None:
-        """Play a chord now, over any voice."""
+    def sound(self, cue: Cue) -> None:
+        """Play a cue's sound now, over any voice."""
         with self._lock:
-            self._chord = chord
+            self._start_sound(cue, 0)
 
-    def stop(self, generation: int) -> None:
+    def stop(self, generation: int, abrupt: bool = False) -> None:
         with self._lock:
-            self._generation = generation
-            self._queue = deque(q for q in self._queue if q.clause.generation >= generation)
+            self._voice.stop(generation)
+            if abrupt:
+                self._cut_chords()
 
     def duck(self, ducked: bool) -> None:
         """Fade out and keep the place, or go on from it."""
-        self._ducked = ducked
-
-    def frame(self, count: int) -> tuple[Samples, list[Played]]:
-        """Return the next `count` samples, and any progress worth telling."""
-        out, progress, filled = silence(count), [], 0
         with self._lock:
-            ducked, was_sounding = self._ducked, self._sounding
-            while self._queue and filled < count and (was_sounding or not ducked):
-                head = self._queue[0]
-                start = head.position
-                piece = head.samples[start : start + count - filled]
-                out[filled : filled + len(piece)] = piece
-                if start and not was_sounding:
-                    out[: len(piece)] *= np.linspace(0, 1, len(piece), dtype=np.float32)
-                filled += len(piece)
-                head.position += len(piece)
-                done = head.position == len(head.samples)
-                if done:
-                    self._queue.popleft()
-                if (
-                    done
-                    or ducked
-                    or (start - 1) // PROGRESS_SAMPLES < (head.position - 1) // PROGRESS_SAMPLES
-                ):
-                    progress.append(head.progress())
-            if ducked and filled:
-                out *= np.linspace(1, 0, count, dtype=np.float32)
-            self._sounding = filled > 0 and not ducked
-            chord, self._chord = self._chord[:count], self._chord[count:]
-        out[: len(chord)] += chord
-        return out, progress
+            if ducked and not self._voice.ducked:
+                self._cut_chords()
+            self._voice.ducked = ducked
+
+    def frame(self, count: int) -> Frame:
+        with self._lock:
+            frame = self._voice.frame(count)
+            for offset, cue in frame.cues:
+                self._start_sound(cue, offset)
+            chords, self._chords = self._chords[:count], self._chords[count:]
+        frame.voice_level = level(frame.samples)
+        frame.samples[: len(chords)] += chords
+        silent = not (frame.voice_level or len(chords))
+        if not (silent and self._quiet_samples >= TAIL):  # at rest, the effects cost nothing
+            # Loudness is heard roughly as the square root of amplitude, hence the square.
+            gains = np.linspace(self._gain, self._volume, count, dtype=np.float32) ** 2
+            frame.samples = soft_clip(self._effects.process(frame.samples)) * gains
+        self._gain = self._volume
+        self._quiet_samples = self._quiet_samples + count if silent else 0
+        return frame
+
+    def _start_sound(self, cue: Cue, offset: int) -> None:
+        if cue.kind in ("emote", "sound") and cue.name in self._sounds:
+            self._chords = laid_over(self._chords, self._sounds[cue.name], offset)
+
+    def _cut_chords(self) -> None:
+        rest = self._chords[: len(_FADE_OUT)]
+        self._chords = rest * _FADE_OUT[: len(rest)]

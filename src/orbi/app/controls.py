@@ -1,0 +1,152 @@
+"""The console's hold on whichever robot is running: see `console.controls.Controls`."""
+
+import asyncio
+import zlib
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from orbi.app.choices import choices, real_changes
+from orbi.app.robot import Robot
+from orbi.app.supervisor import Supervisor
+from orbi.bodies import room
+from orbi.bodies.browser import Browser
+from orbi.bodies.pictures import PictureFile
+from orbi.bodies.sim import SimulatedRobot
+from orbi.config import Settings, changed, save_settings
+from orbi.console.controls import Json, Switch
+from orbi.contracts.errors import OrbiError
+from orbi.contracts.events import Notice, Publish
+from orbi.contracts.memory import Archive
+from orbi.contracts.stage import Doze, Halt, Play, Volume
+
+
+class RobotControls:
+    """The mute, the emergency stop and being off the record outlast a change of settings."""
+
+    def __init__(
+        self,
+        supervisor: Supervisor,
+        browser: Browser,
+        publish: Publish,
+        reload: Callable[[], Settings],
+    ) -> None:
+        self.browser = browser
+        self._supervisor = supervisor
+        self._publish = publish
+        self._reload = reload
+        self._muted = self._halted = False
+        self._latest: Robot | None = None
+        self._changing = asyncio.Lock()
+
+    def take_over(self, robot: Robot) -> None:
+        robot.conversation.mute(self._muted)
+        robot.stage.send(Halt(self._halted))
+        robot.diary.recording = not self._latest or self._latest.diary.recording
+        self._latest = robot
+
+    @property
+    def archive(self) -> Archive:
+        return self._supervisor.robot.diary.store
+
+    def status(self) -> Json:
+        robot = self._supervisor.running
+        switches = {"muted": self._muted, "halted": self._halted}
+        if not robot:
+            return {"state": "starting", "switches": switches}
+        switches["asleep"] = robot.stage.expression.asleep
+        switches["off_the_record"] = not robot.diary.recording
+        moves = (cue for cue in robot.stage.repertoire.cues if cue.kind in ("emote", "dance"))
+        simulated = isinstance(robot.body.wheels, SimulatedRobot)
+        return {
+            "state": robot.conversation.state,
+            "name": robot.name,
+            "switches": switches,
+            "parts": list(map(asdict, robot.parts)),
+            "moves": [str(cue).strip("[]") for cue in moves if cue.name],
+            "camera": self._camera_kind(robot),
+            "room": room.described() if simulated else None,
+            "budget_ms": self._supervisor.settings.latency_budget_ms,
+        }
+
+    def scene(self) -> Json | None:
+        if not (robot := self._supervisor.running):
+            return None
+        mover, face = robot.stage.expression.mover, robot.stage.expression.face
+        scene: Json = {}
+        if mover:
+            scene |= {name: round(v, 1) for name, v in mover.motion.posture._asdict().items()}
+        if isinstance(robot.body.wheels, SimulatedRobot):
+            scene |= {name: round(v, 1) for name, v in asdict(robot.body.wheels.pose).items()}
+        if face:
+            view = face.showing
+            scene["screen"] = {"kind": view.kind, "text": view.text, "sum": zlib.crc32(view.jpeg)}
+        return scene or {"screen": {"kind": "eye", "text": ""}}
+
+    def vitals(self) -> Json:
+        return asdict(self._supervisor.robot.stage.vitals)
+
+    def screen_picture(self) -> bytes | None:
+        face = self._supervisor.robot.stage.expression.face
+        return face.showing.jpeg if face else None
+
+    async def camera_picture(self) -> bytes | None:
+        robot = self._supervisor.robot
+        if robot.body.camera and self._camera_kind(robot) == "simulated":
+            return await robot.body.camera.picture()
+        return self.browser.last_picture
+
+    async def say(self, text: str) -> None:
+        await self._supervisor.robot.conversation.say(text)
+
+    async def interrupt(self) -> None:
+        await self._supervisor.robot.conversation.interrupt()
+
+    async def switch(self, name: Switch, on: bool) -> None:
+        robot = self._supervisor.running
+        if name == "muted":
+            self._muted = on
+        elif name == "halted":
+            self._halted = on
+        elif name == "asleep":
+            self._supervisor.robot.stage.send(Doze(on))
+        else:
+            self._supervisor.robot.diary.set_recording(not on, by_request=False)
+        if robot and name in ("muted", "halted"):
+            self.take_over(robot)
+            if name == "halted" and on:
+                await robot.conversation.interrupt()
+
+    def play(self, cue: str) -> None:
+        stage = self._supervisor.robot.stage
+        known = {str(one).strip("[]"): one for one in stage.repertoire.cues}
+        if cue not in known:
+            raise OrbiError(f"This body cannot play {cue[:40]!r}.")
+        stage.send(Play(known[cue]))
+
+    def heed_forgetting(self) -> None:
+        self._supervisor.robot.conversation.heed_forgetting()
+
+    def choices(self) -> Json:
+        return choices(self._supervisor.settings)
+
+    async def change(self, changes: Mapping[str, Any]) -> None:
+        async with self._changing:
+            changes = real_changes(self._supervisor.settings, changes)
+            settings = changed(self._supervisor.settings, changes)
+            if set(changes) - {"volume"}:
+                await self._supervisor.restart(settings)
+            else:
+                self._supervisor.robot.stage.send(Volume(settings.volume))
+                self._supervisor.settings = settings
+            save_settings(settings.home, changes)
+        later = self._reload()
+        if lost := [name for name in changes if getattr(later, name) != getattr(settings, name)]:
+            message = "Saved, but at the next start a flag, a variable or .env will again set"
+            self._publish(Notice(f"{message} {', '.join(lost)}."))
+
+    def _camera_kind(self, robot: Robot) -> str | None:
+        if not robot.body.camera:
+            return None
+        made_up = isinstance(robot.body.camera, SimulatedRobot | PictureFile)
+        return "simulated" if made_up and not self.browser.lends_camera else "real"

@@ -1,0 +1,52 @@
+"""Keeps a robot running, and builds it anew when its settings change."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+
+from orbi.app.robot import Robot
+from orbi.config import Settings
+from orbi.contracts.errors import OrbiError, first_leaf
+
+Open = Callable[[Settings], AbstractAsyncContextManager[Robot]]
+
+
+class Supervisor:
+    def __init__(self, settings: Settings, open_robot: Open) -> None:
+        self.settings = settings
+        self.running: Robot | None = None
+        self._open_robot = open_robot
+        self._requests: asyncio.Queue[tuple[Settings, asyncio.Future[None]]] = asyncio.Queue()
+
+    @property
+    def robot(self) -> Robot:
+        if not self.running:
+            raise OrbiError("The robot is still starting: try again in a moment.")
+        return self.running
+
+    async def run(self, started: Callable[[Robot], None]) -> None:
+        wanted, asker = self.settings, None
+        while True:
+            try:
+                async with self._open_robot(wanted) as robot:
+                    self.settings, self.running = wanted, robot
+                    started(robot)
+                    if asker and not asker.done():
+                        asker.set_result(None)
+                    asker = None
+                    try:
+                        wanted, asker = await self._requests.get()
+                    finally:
+                        self.running = None
+            except* OrbiError as errors:
+                if not asker:
+                    raise
+                if not asker.done():
+                    asker.set_exception(first_leaf(errors))
+                wanted, asker = self.settings, None
+
+    async def restart(self, settings: Settings) -> None:
+        """If the robot cannot start with these, this raises, and it starts as it was."""
+        outcome = asyncio.get_running_loop().create_future()
+        self._requests.put_nowait((settings, outcome))
+        await outcome

@@ -1,0 +1,103 @@
+"""A console page's microphone, speaker and webcam, which take over from the body's while lent."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+import soxr
+
+from orbi.bodies.pictures import read_picture
+from orbi.bodies.tape import Tape
+from orbi.contracts.audio import HEARING_RATE, SPEAKING_RATE, from_pcm, silence, to_pcm
+from orbi.contracts.body import Body, Camera, Sound, SoundPort
+from orbi.contracts.tasks import cancel
+
+DELAY_SECONDS = 0.1
+"""The page's buffer against jitter, and the browser's own."""
+BLOCK = SPEAKING_RATE // 100
+
+
+class Browser:
+    """Only one microphone and speaker are live at a time. The page that asked last has them."""
+
+    def __init__(self) -> None:
+        self.last_picture: bytes | None = None
+        self._own_sound: Sound = Tape(records=False)
+        self._own_camera: Camera | None = None
+        self._port: SoundPort | None = None
+        self._page: object = None
+        self._page_changed = asyncio.Event()
+        self._page_camera: Callable[[], Awaitable[bytes]] | None = None
+
+    @property
+    def lends_camera(self) -> bool:
+        return self._page_camera is not None
+
+    def joined_to(self, body: Body) -> Body:
+        """With no sound of its own, the body still keeps time, and is unheard."""
+        self._own_sound, self._own_camera = body.sound or Tape(records=False), body.camera
+        return replace(body, sound=self, camera=body.camera and self)
+
+    async def run(self, port: SoundPort) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            while True:
+                self._page_changed.clear()
+                own = None if self._page else tasks.create_task(self._own_sound.run(port))
+                self._port = port if self._page else None
+                try:
+                    await self._page_changed.wait()
+                finally:
+                    self._port = None
+                await cancel(own)
+                port.changed_room()
+
+    @contextmanager
+    def sound_lent(self, rate: int) -> Iterator[Callable[[bytes], bytes | None]]:
+        """Give a function from a block heard to one as long to play, or None once replaced."""
+        inward = soxr.ResampleStream(rate, HEARING_RATE, 1, quality="LQ")
+        outward = soxr.ResampleStream(SPEAKING_RATE, rate, 1, quality="LQ")
+        ready = silence(0)
+
+        def exchange(pcm: bytes) -> bytes | None:
+            nonlocal ready
+            if self._page is not exchange:
+                return None
+            if not self._port:
+                return bytes(len(pcm))
+            heard = from_pcm(pcm)
+            while len(ready) < len(heard):
+                more = outward.resample_chunk(self._port.play(BLOCK, DELAY_SECONDS))
+                ready = np.concatenate([ready, more])
+            self._port.hear(inward.resample_chunk(heard))
+            played, ready = np.split(ready, [len(heard)])
+            return to_pcm(played)
+
+        self._set_page(exchange)
+        try:
+            yield exchange
+        finally:
+            if self._page is exchange:
+                self._set_page(None)
+
+    @contextmanager
+    def camera_lent(self, take: Callable[[], Awaitable[bytes]]) -> Iterator[None]:
+        self._page_camera = take
+        try:
+            yield
+        finally:
+            if self._page_camera is take:
+                self._page_camera = self.last_picture = None
+
+    async def picture(self) -> bytes:
+        if self._page_camera:
+            self.last_picture = read_picture(await self._page_camera(), "the browser's picture")
+        else:
+            assert self._own_camera, "a body with no camera is not given this one"
+            self.last_picture = await self._own_camera.picture()
+        return self.last_picture
+
+    def _set_page(self, page: object) -> None:
+        self._page = page
+        self._page_changed.set()

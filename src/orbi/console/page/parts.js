@@ -1,0 +1,33 @@
+// Which parts are real, how well the robot keeps time, and the first run's downloads.
+
+import { byId, element } from "./dom.js";
+import { ask, on } from "./link.js";
+
+const downloads = new Map();
+
+export async function showParts() {
+  const { ticks, late_ticks: late, underruns } = await ask("vitals").catch(() => ({}));
+  const motion = ticks ? `${(100 - (100 * late) / ticks).toFixed(1)}% of motion ticks were on time. ` : "";
+  byId("vitals").textContent = underruns === undefined ? "" : `${motion}Gaps in the sound: ${underruns}.`;
+}
+
+on("status", ({ parts }) => {
+  if (!parts) return;
+  byId("fetching").hidden = true;
+  const row = ({ role, name, real }) => {
+    const verdict = real ? "real" : "fake";
+    return element("tr", {}, element("th", {}, role), element("td", {}, name), element("td", { className: verdict }, verdict));
+  };
+  byId("part-rows").replaceChildren(...parts.map(row));
+});
+
+on("fetching", ({ model, step, fraction }) => {
+  if (!downloads.has(model)) {
+    downloads.set(model, element("label", {}, element("span"), element("progress")));
+    byId("downloads").append(downloads.get(model));
+  }
+  const [label, bar] = downloads.get(model).children;
+  label.textContent = `${model}: ${step} ${Math.round(100 * fraction)}%`;
+  bar.value = fraction;
+  byId("fetching").hidden = byId("state").dataset.state !== "starting";
+});

@@ -1,0 +1,194 @@
+"""Draws facts from what the user said, and summarises conversations and then days.
+
+Each step asks the brain one or two short things and then writes once, so it can be dropped at any
+moment and taken up again, after a restart too.
+"""
+
+import re
+import tomllib
+from collections.abc import Awaitable, Callable
+from datetime import datetime, timedelta
+from importlib.resources import files
+from itertools import groupby, takewhile
+
+from orbi.contracts.brain import Chore
+from orbi.contracts.memory import ROBOT, USER, Record, Vault
+from orbi.memory.index import TALK_GAP_SECONDS
+from orbi.memory.records import HEARD_ONCE, LIVE
+from orbi.memory.store import FACT_VAULTS, MemoryStore
+from orbi.memory.support import invents_nothing, supported
+from orbi.memory.words import only_asks, share_found, stems, words_of
+
+LOOKS_BACK = timedelta(days=30)
+"""An imported archive is not worth days of a busy processor."""
+FACTS_DRAWN, TALK_SUMMARISED, DAY_SUMMARISED = 1, 2, 3
+EMBEDDED_IN_A_STEP = 16
+MOST_READ_CHARACTERS = 900
+FEWEST_TO_SUMMARISE = 2
+COMPARED = 2
+COMPARABLE_LIKENESS = 0.5
+_VAULTS: dict[str, Vault] = {"Fact": "semantic", "Rule": "procedural", "Robot": "self"}
+_WAITING = f"speaker = '{USER}' AND vault = 'episodic' AND done = ? AND time > ?"
+
+
+class Consolidation:
+    """`body` is a sentence about what the robot is and has."""
+
+    def __init__(
+        self, store: MemoryStore, complete: Callable[[Chore], Awaitable[str]] | None, body: str
+    ) -> None:
+        self._store = store
+        self._complete = complete
+        self._body = body
+        self._chores = tomllib.loads((files("orbi.memory") / "chores.toml").read_text("utf-8"))
+
+    async def step(self) -> bool:
+        """Do one small piece of work, and return whether there was any."""
+        if self._store.embed(EMBEDDED_IN_A_STEP):
+            return True
+        if not self._complete:
+            return False
+        return (
+            await self._draw_facts() or await self._summarise_talk() or await self._summarise_day()
+        )
+
+    async def _ask(self, name: str, text: str) -> str:
+        assert self._complete
+        return (await self._complete(Chore(text=text, **self._chores[name]))).strip()
+
+    def _waiting(self, done: int, most: int) -> list[Record]:
+        since = (self._store.now() - LOOKS_BACK).timestamp()
+        with self._store.reading() as records:
+            return list(records.where(f"{_WAITING} ORDER BY time, n LIMIT ?", done, since, most))
+
+    async def _draw_facts(self) -> bool:
+        for said in self._waiting(0, 1):
+            self._note_body()
+            with self._store.reading() as records:
+                made = records.linked_to([said.id], "source")
+                before = records.first(
+                    "(place, talk) = (SELECT place - 1, talk FROM records WHERE id = ?)", said.id
+                )
+            obeyed = any(record.speaker == ROBOT and not record.kind for record in made)
+            facts = [record for record in made if record.vault != "episodic" and not record.kind]
+            # The model's own `remember` does not look for what a fact repeats or replaces.
+            for fact in facts:
+                if not (fact.confirms or fact.supersedes) and (fact.confidence or 1) >= HEARD_ONCE:
+                    await self._settle(fact)
+            drawn = share_found(said.text, " ".join(fact.text for fact in facts)) >= 0.5
+            if not (obeyed or drawn or only_asks(said.text)) and stems(said.text):
+                asked = re.findall(r"[^.!?]*\?$", before.text) if before and before.kind else []
+                await self._draw(said, "".join(asked).strip())
+            self._store.mark([said], FACTS_DRAWN)
+            return True
+        return False
+
+    async def _draw(self, said: Record, asked: str) -> None:
+        text = said.text[:MOST_READ_CHARACTERS]
+        asked = asked if len(words_of(text)) <= 6 else ""  # a longer answer stands by itself
+        answer = await self._ask("draw", f"(Asked: {asked}) {text}" if asked else text)
+        label, _, facts = answer.partition(": ")
+        for fact in re.split(r"(?<=[^A-Z][^A-Z][.!]) (?=[A-Z])", facts) if label in _VAULTS else ():
+            if fact.endswith((".", "!")) and supported(fact, text, asked):
+                relation, old = await self._relation(fact, said.time)
+                self._store.add(
+                    old.text if old and relation == "repeats" else fact,
+                    _VAULTS[label],
+                    said.time,
+                    sources=(said.id,),
+                    confidence=HEARD_ONCE,
+                    confirms=old.id if old and relation == "repeats" else None,
+                    supersedes=(old.id,) if old and relation == "replaces" else None,
+                )
+
+    async def _settle(self, fact: Record) -> None:
+        """Write a saved fact again, in place of itself and of any that it repeats or replaces."""
+        with self._store.reading() as records:
+            if records.entry(fact).superseded_by:
+                return
+        relation, old = await self._relation(fact.text, fact.time, fact.id)
+        if old:
+            repeats = relation == "repeats"
+            self._store.add(
+                old.text if repeats else fact.text,
+                fact.vault,
+                fact.time,
+                sources=fact.sources,
+                confirms=old.id if repeats else None,
+                supersedes=(fact.id,) if repeats else (fact.id, old.id),
+            )
+
+    async def _relation(
+        self, fact: str, time: datetime, itself: str = ""
+    ) -> tuple[str, Record | None]:
+        """Return whether an earlier fact is repeated or replaced by this one, and which."""
+        hits = self._store.search(fact, 10, FACT_VAULTS)
+        alike = [h.entry for h in hits if h.likeness is None or h.likeness >= COMPARABLE_LIKENESS]
+        if all(hit.likeness is None for hit in hits):  # words alone cannot join "lives" to "moved"
+            alike += [
+                entry for entry in self._store.find("", FACT_VAULTS, 10) if entry not in alike
+            ]
+        earlier = [
+            entry.record
+            for entry in alike
+            if not (entry.superseded_by or entry.record.kind or entry.record.id == itself)
+            and entry.record.time.timestamp() <= time.timestamp()
+        ]
+        for old in earlier:
+            if words_of(old.text) == words_of(fact):
+                return "repeats", old
+        for old in earlier[:COMPARED]:
+            relation = await self._ask("compare", f"Old: {old.text} New: {fact}")
+            # A repeat that brings a new word would lose it.
+            if relation.startswith("repeats") and supported(fact, f"I {old.text}"):
+                return "repeats", old
+            if relation.startswith("replaces"):
+                return "replaces", old
+        return "adds", None
+
+    async def _summarise_talk(self) -> bool:
+        waiting = self._waiting(FACTS_DRAWN, 500)
+        times = [record.time.timestamp() for record in waiting] + [self._store.now().timestamp()]
+        ends = (n for n in range(1, len(times)) if times[n] - times[n - 1] > TALK_GAP_SECONDS)
+        if talk := waiting[: next(ends, 0)]:
+            await self._summarise(talk, "conversation")
+            self._store.mark(talk, TALK_SUMMARISED)
+        return bool(talk)
+
+    async def _summarise_day(self) -> bool:
+        now = self._store.now()
+
+        def date(record: Record) -> object:
+            return record.time.astimezone(now.tzinfo).date()
+
+        past = takewhile(lambda r: date(r) != now.date(), self._waiting(TALK_SUMMARISED, 5000))
+        for _, group in groupby(past, date):
+            day = list(group)
+            with self._store.reading() as records:
+                made = records.linked_to([record.id for record in day], "source")
+            await self._summarise([r for r in made if r.kind == "conversation"], "day")
+            self._store.mark(day, DAY_SUMMARISED)
+            return True
+        return False
+
+    async def _summarise(self, parts: list[Record], kind: str) -> None:
+        with self._store.reading() as records:
+            made = records.linked_to([part.id for part in parts], "source")
+        if len(parts) < FEWEST_TO_SUMMARISE or any(record.kind == kind for record in made):
+            return
+        room, read = MOST_READ_CHARACTERS, set()
+        for part in sorted(parts, key=lambda part: -len(stems(part.text))):  # the fullest first
+            if len(part.text) <= room:
+                room -= len(part.text)
+                read.add(part.id)
+        text = " ".join(part.text for part in parts if part.id in read)
+        summary = await self._ask("summarise", text)
+        if invents_nothing(summary, text):
+            sources = tuple(part.id for part in parts)
+            self._store.add(summary, "episodic", parts[-1].time, kind=kind, sources=sources)
+
+    def _note_body(self) -> None:
+        with self._store.reading() as records:
+            noted = records.first(f"kind = 'body' AND {LIVE} ORDER BY n DESC")
+        if not noted or (noted.text != self._body and noted.confidence is None):
+            self._store.add(self._body, "self", kind="body", supersedes=noted and (noted.id,))

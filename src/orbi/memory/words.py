@@ -1,0 +1,47 @@
+"""The words that say what a text is about."""
+
+import re
+
+MOST_TERMS = 32
+STEM_LETTERS = 5
+# fmt: off
+_FUNCTION_WORDS = frozenset({
+    "a", "about", "again", "all", "am", "an", "and", "any", "are", "as", "at", "be", "been", "but",
+    "by", "can", "could", "d", "did", "do", "does", "doesn", "don", "for", "from", "had", "has",
+    "have", "he", "her", "here", "him", "his", "how", "i", "if", "in", "is", "isn", "it", "its",
+    "just", "know", "ll", "m", "me", "my", "no", "not", "now", "of", "off", "on", "or", "our",
+    "please", "re", "remember", "s", "said", "say", "she", "so", "some", "t", "tell", "that", "the",
+    "their", "them", "there", "they", "this", "to", "told", "up", "us", "user", "ve", "was", "we",
+    "were", "what", "when", "where", "which", "who", "why", "will", "with", "would", "you", "your",
+})
+# fmt: on
+_ONLY_A_QUESTION = re.compile(r"[^.!,;:]*\?")
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", text.lower()))
+
+
+def content_words(text: str) -> list[str]:
+    return [word for word in dict.fromkeys(words_of(text)) if word not in _FUNCTION_WORDS]
+
+
+def stem(word: str) -> str:
+    """Rough, but it joins "lives" to "living" and "allergy" to "allergic"."""
+    root = re.sub(r"(?<=\w{3})(?:ing|ie[sd]|e[sd]|s|e|y)$|(?<=go|do)(?:es|ing)$", "", word)
+    return word if word.isdigit() else re.sub(r"(.)\1$", r"\1", root)[:STEM_LETTERS]
+
+
+def stems(text: str) -> set[str]:
+    return set(map(stem, content_words(text)))
+
+
+def share_found(wanted: str, within: str) -> float:
+    """Return the share of one text's content words that the other has."""
+    ours = stems(wanted)
+    return len(ours & stems(within)) / len(ours) if ours else 0
+
+
+def only_asks(text: str) -> bool:
+    """A bare question is the best match for itself, and no answer."""
+    return bool(_ONLY_A_QUESTION.fullmatch(text))

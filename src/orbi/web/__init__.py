@@ -1,0 +1,1 @@
+"""Reaching the web on a model's behalf."""
