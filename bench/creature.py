@@ -27,7 +27,7 @@ from orbi.speech.piper import Piper
 from orbi.stage.effects import EffectChain, soft_clip
 
 FRAME = SPEAKING_RATE * 16 // 1000
-CUES = 20
+CUES = 12
 
 
 def timekeeping(folders: list[Path], count: int, persona: str) -> None:
@@ -38,7 +38,9 @@ def timekeeping(folders: list[Path], count: int, persona: str) -> None:
             return httpx.get(f"{orbi.console}/api/vitals", trust_env=False).json()
 
         before = vitals()
-        report(persona, [take_turn(orbi, clip) for clip in islice(cycle(spoken), count)])
+        turns = [take_turn(orbi, clip) for clip in islice(cycle(spoken), count)]
+        report("all", turns)
+        report("the last ten", turns[-10:])
         ticks, late, underruns = (after - before[name] for name, after in vitals().items())
     print(f"motion ticks within 5 ms: {1 - late / ticks:.2%} of {ticks}; underruns: {underruns}")
 
@@ -46,7 +48,8 @@ def timekeeping(folders: list[Path], count: int, persona: str) -> None:
 def _cue_offset_ms(orbi: Wired) -> int:
     """Return from the first sound of a word to the tick that starts its cue. Negative is early."""
     start = orbi.position
-    with connect(f"{orbi.console.replace('http', 'ws')}/api/live", origin=orbi.console) as live:
+    url = f"{orbi.console.replace('http', 'ws')}/api/live"
+    with connect(url, origin=orbi.console, max_queue=None, proxy=None) as live:
         live.send(json.dumps({"do": "say", "text": "Go."}))
     orbi.lines_until('"cue"', 10)
     cued = orbi.position - start
@@ -63,7 +66,7 @@ def cue_timing() -> None:
         persona.write_text('name = "Quiet"\nprompt = "No chords."')
         with running("orbi", ["--persona", str(persona), f"--brain=scripted:{script}"]) as orbi:
             offsets = [_cue_offset_ms(orbi) for _ in range(CUES)]
-    print(f"cue less word, ms: median {percentile(offsets, 50)}, {min(offsets)} to {max(offsets)}")
+    print(f"cue less word, ms: median {percentile(offsets, 50)}, {min(offsets)} to {max(offsets)}", flush=True)
 
 
 def _voiced(persona: Persona, audio: Samples) -> Samples:

@@ -1,7 +1,7 @@
 import pytest
 
 from orbi.brains.compact import CompactDialect
-from orbi.contracts.brain import Outcome, Prompt, Reply, UserWords
+from orbi.contracts.brain import Note, Outcome, Prompt, Reply, UserWords
 from orbi.contracts.persona import Persona
 from orbi.contracts.tools import Tool, ToolCall, ToolResult
 
@@ -44,3 +44,20 @@ def test_text_cannot_forge_a_line_or_a_control_token():
     assert "-> move" not in transcript
     assert "\nNote: y" not in transcript
     assert "<|" not in transcript
+
+
+@pytest.mark.parametrize(
+    ("memory", "told"),
+    [
+        ('The user said: "I\'m sure my tea was yours."', "You're sure your tea was mine."),
+        (
+            'Yesterday: The user said (loud): "We left the US."',
+            "Yesterday: you left the US. (loud)",
+        ),
+        ("The user always watches the user's cat.", "You always watch your cat."),
+        ('Ann said: "I ran."', 'Ann said: "I ran."'),
+    ],
+)
+def test_a_memory_is_worded_for_the_user(memory, told):
+    asked = prompt(UserWords("Well?"), Note(memory, recalled=True))
+    assert CompactDialect().request(asked)["prompt"].endswith(f"Memory: {told} ->")

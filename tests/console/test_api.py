@@ -60,6 +60,14 @@ def test_another_address_needs_the_token_and_is_served_over_https():
     )
 
 
+def test_the_console_cannot_send_a_key_to_another_server():
+    with console(LLM_API_TOKEN="a-key-for-one-server", **FAKES) as orbi:
+        change = {"llm_base_url": "http://127.0.0.1:1/v1"}
+        refusal = httpx.post(f"{orbi.url}/api/settings", json=change, trust_env=False).text
+        assert "would go to the new server" in refusal
+        assert "a-key" not in get(f"{orbi.url}/api/settings").text
+
+
 def test_a_bad_command_is_answered_and_the_socket_lives_on(orbi):
     with socket_to(orbi.url, "live") as live:
         for message in ("{", b"\xff", '{"do": "play"}', json.dumps({"do": "say", "text": "Hi."})):

@@ -120,6 +120,23 @@ async def test_muted_it_hears_nothing_even_after_a_typed_turn():
     assert rig.texts("heard") == ["Typed.", "Aloud."]
 
 
+@pytest.mark.parametrize("silence", [0, 0.2])
+@pytest.mark.parametrize("control", ["mute", "interrupt"])
+async def test_words_under_way_are_dropped_by_a_mute_or_an_interruption(control, silence):
+    async with robot(Step(calls=FORWARD)) as rig:
+        await rig.speak("Drive forward.", silence)
+        if control == "mute":
+            rig.robot.conversation.mute(True)
+        else:
+            await rig.robot.conversation.interrupt()
+        await asyncio.sleep(3)
+        assert (rig.kinds(), remembered(), rig.robot.conversation.state) == ([], "", "idle")
+        rig.robot.conversation.mute(False)
+        rig.brain.steps.clear()
+        await rig.spoken_turn("Hello.")
+    assert (rig.texts("said"), rig.pose.x) == (["You said: Hello."], 0)
+
+
 async def test_in_half_duplex_it_is_deaf_while_it_speaks():
     async with robot(LONG, half_duplex=True) as rig:
         await rig.type("Where?")

@@ -5,7 +5,11 @@ from pathlib import Path
 import pytest
 from rig import VIRTUAL_TIME, robot
 
+from orbi.app.wiring import local_time
+from orbi.contracts.errors import OrbiError
 from orbi.fakes.brain import Step
+from orbi.memory.consent import matching
+from orbi.memory.store import MemoryStore
 
 pytestmark = VIRTUAL_TIME
 TOLD = "My dog is called Zanzibar."
@@ -18,7 +22,7 @@ def anywhere(word):
 
 
 def forgetting(what):
-    return Step(calls={"forget": {"what": what}}), "Shall I erase it?"
+    return Step(calls={"forget": {"what": what}}), "Shall I erase what you said of your dog?"
 
 
 async def test_after_a_yes_it_is_gone_from_every_file_and_the_history():
@@ -49,8 +53,9 @@ async def test_anything_but_a_plain_yes_erases_nothing_now_or_later(answer):
     assert anywhere("zanzibar")
 
 
-async def test_a_yes_to_no_question_erases_nothing():
-    async with robot("Oh.", forgetting("dog")[0], "Done.") as rig:
+@pytest.mark.parametrize("reply", ["Done.", "Okay. Anything else?", "Keep your dog?"])
+async def test_a_yes_to_another_question_erases_nothing(reply):
+    async with robot("Oh.", forgetting("dog")[0], reply) as rig:
         for words in (TOLD, "Forget my dog.", "Okay."):
             await rig.turn(words)
     assert anywhere("zanzibar")
@@ -83,3 +88,40 @@ async def test_off_the_record_nothing_is_kept_not_even_the_request():
             await rig.turn(words)
     assert (anywhere("zanzibar"), anywhere("kites")) == (False, True)
     assert "Zanzibar" not in str(rig.brain.prompts[-1])
+
+
+async def test_a_late_yes_erases_nothing():
+    async with robot("Oh.", *forgetting("dog"), sound=False) as rig:
+        await rig.turn(TOLD)
+        await rig.turn("Forget my dog.")
+        await asyncio.sleep(130)
+        await rig.turn("Okay.")
+    assert anywhere("zanzibar")
+
+
+async def test_a_reply_made_from_a_recall_on_another_day_goes_too():
+    async with robot() as rig:
+        fact = rig.robot.diary.store.add(TOLD, "semantic")
+    recalling = Step(calls={"recall": {"topic": "dog"}})
+    async with robot(recalling, "Zanzibar.", later=86_400) as rig:
+        await rig.turn("Well?")
+        rig.robot.diary.store.erase([fact])
+        assert not anywhere("zanzibar")
+
+
+async def test_a_topic_takes_all_that_names_it_and_nothing_else(tmp_path):
+    store = MemoryStore(tmp_path / "memory.jsonl", local_time, print)
+    for text in ("I love Christmas.", "My dentist appointment is on Friday."):
+        store.add(text, "episodic", speaker="user")
+    oslo = store.add("The user lives in Oslo.", "semantic")
+    both = store.add("I live in Oslo and Christine is ill.", "episodic", speaker="user")
+    store.add(oslo.text, "semantic", confirms=oslo.id, sources=(both.id,))
+    for number in range(60):
+        store.add(f"Christine rang, {number}.", "episodic", speaker="user")
+    assert len(matching(store, "my dentist appointment on Friday")) == 1
+    assert matching(store, "everything about her") == []
+    with pytest.raises(OrbiError, match="what is to go"):
+        matching(store, "everything but today")
+    store.erase(matching(store, "everything about Christine"))
+    assert len(list(store.live())) == len(matching(store, "everything")) == 3
+    store.close()

@@ -62,7 +62,7 @@ async def test_the_robots_own_words_never_come_back_unasked():
         await rig.turn("Hello.")
     async with robot() as rig:
         await rig.turn("What is my sister called?")
-    assert rig.notes()[1:] == []
+    assert rig.notes()[1:] == ["Nothing in your memory answers that."]
 
 
 async def test_a_loud_hurried_sentence_and_a_slow_quiet_one_are_remembered_as_such():

@@ -31,7 +31,7 @@ SAME = {
 DROPPED = [
     "[angry]", "[laughs softly]", "[12]", "<anim cat='angry'/>", "<anim/>", "<sfx cat='nope'/>",
     "<anim cat='happy'", "<anim cat='happy' nonBlocking='true'/", "<anim cat='hap", "[happy",
-    "</anim>", "<pitch mult='2'>", "<marquee>",
+    "</anim>", "<pitch mult='2'>", "<marquee>", "[dance silly", "[pause 0.5", "[emoji pizza",
 ]  # fmt: skip
 ROCKY = Tics(
     phrases={"the": "", "a": "", "thank you": "thank", "as an AI": "", "amazing": "wow wow wow"},

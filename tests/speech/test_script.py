@@ -26,6 +26,8 @@ CASES = {
     "Run this:\n```python\nprint(1)\n```\nOr `ls`.": "Run this: Or ls.",
     "A <b>bold</b> move<|im_end|>": "A bold move",
     "| a | b |\n|---|---|\n| 1 | 2 |": "a b 1 2",
+    "It was 1969 - a great year": "It was 1969, a great year",
+    "If a<b then b>a, see <https://example.org>.": "If a<b then b>a, see example.org.",
     "...": "",
     "4.": "4.",
     "12. That is a dozen.": "12. That is a dozen.",

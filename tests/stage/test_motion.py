@@ -135,3 +135,15 @@ def test_halted_it_holds_and_released_it_does_not_finish_the_look():
     assert (robot.run(2) == held).all()
     robot.motion.halt(False, robot.now)
     assert robot.run(3)[-1][0] == pytest.approx(held[0], abs=4)
+
+
+def test_a_stop_during_sleep_or_a_dance_leaves_no_mark_on_the_gaze():
+    robot = Clocked()
+    robot.motion.asleep = True
+    robot.motion.perform(MOVES[Cue("dance", "ballroom")], 0)
+    held = robot.run(1.2)[-1]
+    for halted in (True, False):
+        robot.motion.halt(halted, robot.now)
+        assert robot.run(0.02)[-1] == pytest.approx(held, abs=0.5)
+    robot.motion.asleep = False
+    assert abs(robot.run(3)[-1][:2]).max() < 4

@@ -40,4 +40,9 @@ def real_changes(settings: Settings, asked: Mapping[str, Any]) -> dict[str, Any]
     for name, value in asked.items():
         if name not in offered or value not in offered[name].get("options", [value]):
             raise OrbiError(f"The console cannot set {name} to that: use orbi.toml.")
-    return {name: value for name, value in asked.items() if value != offered[name]["value"]}
+    changes = {name: value for name, value in asked.items() if value != offered[name]["value"]}
+    if "llm_base_url" in changes and settings.llm_api_token.get_secret_value():
+        raise OrbiError(
+            "LLM_API_TOKEN is set, and would go to the new server: change both in your files."
+        )
+    return changes

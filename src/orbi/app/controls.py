@@ -22,7 +22,7 @@ from orbi.contracts.stage import Doze, Halt, Play, Volume
 
 
 class RobotControls:
-    """The mute, the emergency stop and being off the record outlast a change of settings."""
+    """The switches, the volume and the posture outlast a change of settings."""
 
     def __init__(
         self,
@@ -40,10 +40,14 @@ class RobotControls:
         self._changing = asyncio.Lock()
 
     def take_over(self, robot: Robot) -> None:
+        old, self._latest = self._latest, robot
+        if old:
+            robot.diary.recording = old.diary.recording
+            robot.stage.send(Volume(old.stage.expression.mixer.volume))
+            if (mover := robot.stage.expression.mover) and old.stage.expression.mover:
+                mover.start_from(old.stage.expression.mover.motion.posture)
         robot.conversation.mute(self._muted)
         robot.stage.send(Halt(self._halted))
-        robot.diary.recording = not self._latest or self._latest.diary.recording
-        self._latest = robot
 
     @property
     def archive(self) -> Archive:
@@ -106,16 +110,18 @@ class RobotControls:
         robot = self._supervisor.running
         if name == "muted":
             self._muted = on
+            if robot:
+                robot.conversation.mute(on)
         elif name == "halted":
             self._halted = on
+            if robot:
+                robot.stage.send(Halt(on))
+            if robot and on:
+                await robot.conversation.interrupt()
         elif name == "asleep":
             self._supervisor.robot.stage.send(Doze(on))
         else:
             self._supervisor.robot.diary.set_recording(not on, by_request=False)
-        if robot and name in ("muted", "halted"):
-            self.take_over(robot)
-            if name == "halted" and on:
-                await robot.conversation.interrupt()
 
     def play(self, cue: str) -> None:
         stage = self._supervisor.robot.stage
@@ -134,12 +140,16 @@ class RobotControls:
         async with self._changing:
             changes = real_changes(self._supervisor.settings, changes)
             settings = changed(self._supervisor.settings, changes)
-            if set(changes) - {"volume"}:
+            self._reload()  # a file that cannot be read is refused before anything changes
+            if set(changes) - {"volume"} or not self._supervisor.running:
                 await self._supervisor.restart(settings)
-            else:
+            self._supervisor.settings = settings
+            if "volume" in changes:
                 self._supervisor.robot.stage.send(Volume(settings.volume))
-                self._supervisor.settings = settings
-            save_settings(settings.home, changes)
+            try:
+                save_settings(settings.home, changes)
+            except OSError as error:
+                raise OrbiError(f"Applied, but not saved ({error}): check the disk.") from None
         later = self._reload()
         if lost := [name for name in changes if getattr(later, name) != getattr(settings, name)]:
             message = "Saved, but at the next start a flag, a variable or .env will again set"

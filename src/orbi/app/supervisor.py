@@ -7,6 +7,7 @@ from contextlib import AbstractAsyncContextManager
 from orbi.app.robot import Robot
 from orbi.config import Settings
 from orbi.contracts.errors import OrbiError, first_leaf
+from orbi.contracts.events import Failed, Publish
 
 Open = Callable[[Settings], AbstractAsyncContextManager[Robot]]
 
@@ -21,15 +22,15 @@ class Supervisor:
     @property
     def robot(self) -> Robot:
         if not self.running:
-            raise OrbiError("The robot is still starting: try again in a moment.")
+            raise OrbiError("The robot is not running yet: try again in a moment.")
         return self.running
 
-    async def run(self, started: Callable[[Robot], None]) -> None:
-        wanted, asker = self.settings, None
+    async def run(self, started: Callable[[Robot], None], failed: Publish) -> None:
+        wanted, asker, has_run = self.settings, None, False
         while True:
             try:
                 async with self._open_robot(wanted) as robot:
-                    self.settings, self.running = wanted, robot
+                    self.settings, self.running, has_run = wanted, robot, True
                     started(robot)
                     if asker and not asker.done():
                         asker.set_result(None)
@@ -39,11 +40,17 @@ class Supervisor:
                     finally:
                         self.running = None
             except* OrbiError as errors:
-                if not asker:
+                if not has_run:
                     raise
-                if not asker.done():
-                    asker.set_exception(first_leaf(errors))
-                wanted, asker = self.settings, None
+                if asker:
+                    if not asker.done():
+                        asker.set_exception(first_leaf(errors))
+                    wanted, asker = self.settings, None
+                else:  # the old settings fail too, and the console is the way to others
+                    failed(
+                        Failed(f"{first_leaf(errors)} The robot is off until settings are saved.")
+                    )
+                    wanted, asker = await self._requests.get()
 
     async def restart(self, settings: Settings) -> None:
         """If the robot cannot start with these, this raises, and it starts as it was."""

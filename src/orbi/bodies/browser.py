@@ -29,11 +29,11 @@ class Browser:
         self._port: SoundPort | None = None
         self._page: object = None
         self._page_changed = asyncio.Event()
-        self._page_camera: Callable[[], Awaitable[bytes]] | None = None
+        self._page_cameras: list[Callable[[], Awaitable[bytes]]] = []
 
     @property
     def lends_camera(self) -> bool:
-        return self._page_camera is not None
+        return bool(self._page_cameras)
 
     def joined_to(self, body: Body) -> Body:
         """With no sound of its own, the body still keeps time, and is unheard."""
@@ -83,16 +83,18 @@ class Browser:
 
     @contextmanager
     def camera_lent(self, take: Callable[[], Awaitable[bytes]]) -> Iterator[None]:
-        self._page_camera = take
+        self._page_cameras.append(take)
         try:
             yield
         finally:
-            if self._page_camera is take:
-                self._page_camera = self.last_picture = None
+            self._page_cameras.remove(take)
+            self.last_picture = None
 
     async def picture(self) -> bytes:
-        if self._page_camera:
-            self.last_picture = read_picture(await self._page_camera(), "the browser's picture")
+        if self._page_cameras:
+            self.last_picture = read_picture(
+                await self._page_cameras[-1](), "the browser's picture"
+            )
         else:
             assert self._own_camera, "a body with no camera is not given this one"
             self.last_picture = await self._own_camera.picture()

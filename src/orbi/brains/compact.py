@@ -17,6 +17,7 @@ from importlib.resources import files
 from orbi.brains.client import Json
 from orbi.brains.cue_guide import few, with_only
 from orbi.brains.grammar import grammar, one_line, parameter_names
+from orbi.brains.perspective import to_the_user
 from orbi.contracts.brain import Chore, Message, Note, Outcome, Prompt, Reply, UserWords
 from orbi.contracts.tools import ToolCall, ToolSpec
 
@@ -24,6 +25,8 @@ QUIET = "nothing()"
 MOST_REPLY_TOKENS = 120
 MOVE_RELUCTANCE = 0.3
 """Subtracted from the logit of a moving tool's name: a wrong move is worse than a missed one."""
+_TO_USE_A_MEMORY = [("I", -3.0), (" recall", -5.0)]
+"""Given one, it would still say "I don't know" if it has lately, or speak as the user."""
 
 
 class CompactDialect:
@@ -53,7 +56,7 @@ class CompactDialect:
             "stop": ["\n"],
             "max_tokens": MOST_REPLY_TOKENS,
             "temperature": 0,
-            "logit_bias": self._reluctance + moves,
+            "logit_bias": self._reluctance + moves + _TO_USE_A_MEMORY * _has_recalled(prompt),
         }
 
     def chore_request(self, chore: Chore) -> Json:
@@ -92,6 +95,10 @@ class CompactDialect:
                 ),
             ]
         )
+
+
+def _has_recalled(prompt: Prompt) -> bool:
+    return any(isinstance(last, Note) and last.recalled for last in prompt.messages[-1:])
 
 
 def _callable_now(prompt: Prompt) -> list[ToolSpec]:
@@ -140,6 +147,9 @@ def _lines(messages: Iterable[Message]) -> str:
                 # Words that got no reply are read with the next, so the model never sees a gap.
                 text += " " if isinstance(previous, UserWords) else "\nUser: "
                 text += _sentence(words)
+            case Note(note, recalled=True):
+                goes_on = isinstance(previous, Note) and previous.recalled
+                text += (" " if goes_on else "\nMemory: ") + _one_line(to_the_user(note))
             case Note(note):
                 text += f"\nNote: {_one_line(note)}"
             case Outcome(_, result):

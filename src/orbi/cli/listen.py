@@ -59,4 +59,4 @@ async def listen(session: Session) -> None:
         events.subscribed(show_console),
     ):
         async with serving(console_app(controls, events, transcript, address), address):
-            await supervisor.run(started)
+            await supervisor.run(started, events.publish)

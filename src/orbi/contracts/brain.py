@@ -19,6 +19,7 @@ class Note:
     """Something that the robot knows and nobody said: the time, a memory."""
 
     text: str
+    recalled: bool = False
 
 
 @dataclass(frozen=True)

@@ -80,4 +80,7 @@ class Listener(Protocol):
 class Hearing(Protocol):
     def take(self, message: Speech, listener: Listener) -> None: ...
 
+    def drop(self, listener: Listener) -> None:
+        """Throw away the words under way, and the rest of that stretch of voice."""
+
     async def close(self) -> None: ...

@@ -28,13 +28,18 @@ class Utterances:
     def __init__(self, ears: Ears, attention: Attention) -> None:
         self._transcript = Transcript(ears)
         self._attention = attention
-        self._attending = False
+        self._attending = self._dropping = False
         self._read_at = FIRST_READ_SECONDS
         self._task: asyncio.Task[None] | None = None
         self._words: asyncio.Task[str] | None = None
 
     def take(self, message: Speech, listener: Listener) -> None:
+        self._dropping = self._dropping and not isinstance(message, SpeechStarted)
         match message:
+            case Pause() if self._dropping:
+                listener.nothing_said()
+            case SpeechAudio() if self._dropping:
+                pass
             case SpeechStarted():
                 if self._task:
                     self._task.cancel()
@@ -60,6 +65,15 @@ class Utterances:
                     listener.voice_paused()
                 self._transcribe()
                 self._start(partial(self._settle, silence_seconds), listener)
+
+    def drop(self, listener: Listener) -> None:
+        if self._transcript.seconds:
+            self._dropping = True
+            for task in filter(None, (self._task, self._words)):
+                task.cancel()
+            self._words = None
+            self._transcript.clear()
+            listener.nothing_said()
 
     async def close(self) -> None:
         self._transcript.clear()

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
+from orbi.contracts.errors import OrbiError
 from orbi.contracts.memory import ROBOT, Record
-from orbi.memory.periods import period_in
+from orbi.memory.periods import Period, period_in
 from orbi.memory.relevance import (
     NEARLY_AS_CLOSE,
     RELEVANT_LIKENESS,
@@ -13,9 +15,11 @@ from orbi.memory.relevance import (
     names_only_a_time,
 )
 from orbi.memory.store import MemoryStore
-from orbi.memory.words import content_words, only_asks, share_found
+from orbi.memory.words import LIGHT_WORDS, MOST_TERMS, content_words, only_asks, stems, words_of
 
-MOST_MATCHES = 200
+NEAREST = 50
+ANSWER_WITHIN = timedelta(minutes=2)
+_EVERYTHING = re.compile(r"(?:everything|all)(?: you know| you remember)?(?: about me)?")
 MOST_NAMED = 3
 # Erasing cannot be undone, so this limit, like those on the wheels, lies below the model.
 _YES = re.compile(
@@ -35,29 +39,63 @@ def says_yes(words: str) -> bool:
 @dataclass
 class Proposal:
     records: list[Record]
-    was_put: bool = False
-    """Whether the robot has asked the user a question since."""
+    about: str
+    """What the model called them, and what they hold."""
+    put_at: datetime | None = None
+
+    def note_reply(self, reply: str, now: datetime) -> None:
+        """It has been put to the user if the reply asks something, and names what would go."""
+        named = stems(reply) & stems(self.about) - stems("forget erase delete")
+        asks = "?" in reply and "keep" not in words_of(reply)
+        self.put_at = now if asks and named else None
+
+    def is_agreed(self, words: str, now: datetime) -> bool:
+        return bool(self.put_at and now - self.put_at < ANSWER_WITHIN and says_yes(words))
+
+
+def means_last_words(what: str) -> bool:
+    words = set(words_of(what))
+    vague = set(content_words(what)) <= {"last", "thing", "everything"}
+    return vague and bool(words & {"just", "that", "this", "it", "last"}) and "about" not in words
 
 
 def matching(store: MemoryStore, what: str) -> list[Record]:
     """Return all that goes if a topic, a period or everything is forgotten."""
+    if {"but", "except", "apart"} & set(words_of(what)):
+        raise OrbiError("Nothing was erased: name what is to go, and not what is to stay.")
     period = period_in(what, store.now())
-    everything = content_words(what) == ["everything"]
-    if everything or (period and names_only_a_time(period)):
+    if _EVERYTHING.fullmatch(" ".join(words_of(what))) or (period and names_only_a_time(period)):
         span = (period.start, period.end) if period else (-1e18, 1e18)
         with store.reading() as records:
             ids = [record.id for record in records.where("time >= ? AND time < ?", *span)]
         return store.going_with(ids, sources_too=False)
-    hits = store.search(what, MOST_MATCHES)
-    found = [(closeness(what, hit, period), hit.entry.record) for hit in hits]
+    topic = [word for word in content_words(what) if word != "everything"]
+    if not topic:
+        return []
+    # Every record with all of the words goes, however many there are.
+    wanted = _holding(store, [word for word in topic if word not in LIGHT_WORDS] or topic)
+    found = [
+        (closeness(what, hit, period), hit.entry.record) for hit in store.search(what, NEAREST)
+    ]
     if period:
-        found = [(c, r) for c, r in found if period.start <= r.time.timestamp() < period.end]
-    topic = period.rest if period else what
+        wanted += [r for r in _holding(store, content_words(period.rest)) if _during(period, r)]
+        found = [(close, record) for close, record in found if _during(period, record)]
     # The request itself is always the closest match, so it must not set the standard.
-    others = (c for c, r in found if not re.search(r"(?i)\b(forget|erase|delete)", r.text))
-    least = max(RELEVANT_LIKENESS, max(others, default=0) - NEARLY_AS_CLOSE)
-    wanted = [r.id for c, r in found if c >= least or share_found(topic, r.text) == 1]
-    return store.going_with(wanted)
+    found = [(c, r) for c, r in found if not re.search(r"(?i)\b(forget|erase|delete)", r.text)]
+    if not any(record in wanted for _, record in found):  # it was told in other words
+        least = max([RELEVANT_LIKENESS, *(close - NEARLY_AS_CLOSE for close, _ in found)])
+        wanted += [record for close, record in found if close >= least]
+    return store.going_with([record.id for record in wanted])
+
+
+def _holding(store: MemoryStore, words: list[str]) -> list[Record]:
+    query = " AND ".join(f'"{word}"' for word in words[:MOST_TERMS]) or '""'
+    with store.reading() as records:
+        return list(records.where("n IN (SELECT rowid FROM words WHERE words MATCH ?)", query))
+
+
+def _during(period: Period, record: Record) -> bool:
+    return period.start <= record.time.timestamp() < period.end
 
 
 def summary(records: list[Record]) -> str:

@@ -1,7 +1,7 @@
 """Draws facts from what the user said, and summarises conversations and then days.
 
-Each step asks the brain one or two short things and then writes once, so it can be dropped at any
-moment and taken up again, after a restart too.
+A step can be dropped at any moment and taken up again, after a restart too: what it has already
+written is not written twice.
 """
 
 import re
@@ -12,9 +12,10 @@ from importlib.resources import files
 from itertools import groupby, takewhile
 
 from orbi.contracts.brain import Chore
-from orbi.contracts.memory import ROBOT, USER, Record, Vault
+from orbi.contracts.memory import USER, Record, Vault
 from orbi.memory.index import TALK_GAP_SECONDS
-from orbi.memory.records import HEARD_ONCE, LIVE
+from orbi.memory.records import HEARD_ONCE, LIVE, lineage
+from orbi.memory.relevance import was_obeyed
 from orbi.memory.store import FACT_VAULTS, MemoryStore
 from orbi.memory.support import invents_nothing, supported
 from orbi.memory.words import only_asks, share_found, stems, words_of
@@ -69,14 +70,13 @@ class Consolidation:
                 before = records.first(
                     "(place, talk) = (SELECT place - 1, talk FROM records WHERE id = ?)", said.id
                 )
-            obeyed = any(record.speaker == ROBOT and not record.kind for record in made)
-            facts = [record for record in made if record.vault != "episodic" and not record.kind]
+                obeyed = was_obeyed(records, said)
             # The model's own `remember` does not look for what a fact repeats or replaces.
-            for fact in facts:
-                if not (fact.confirms or fact.supersedes) and (fact.confidence or 1) >= HEARD_ONCE:
+            for fact in (record for record in made if record.vault != "episodic"):
+                sure = (fact.confidence or 1) >= HEARD_ONCE
+                if sure and not (fact.kind or fact.confirms or fact.supersedes):
                     await self._settle(fact)
-            drawn = share_found(said.text, " ".join(fact.text for fact in facts)) >= 0.5
-            if not (obeyed or drawn or only_asks(said.text)) and stems(said.text):
+            if not (obeyed or only_asks(said.text)) and stems(said.text):
                 asked = re.findall(r"[^.!?]*\?$", before.text) if before and before.kind else []
                 await self._draw(said, "".join(asked).strip())
             self._store.mark([said], FACTS_DRAWN)
@@ -89,17 +89,29 @@ class Consolidation:
         answer = await self._ask("draw", f"(Asked: {asked}) {text}" if asked else text)
         label, _, facts = answer.partition(": ")
         for fact in re.split(r"(?<=[^A-Z][^A-Z][.!]) (?=[A-Z])", facts) if label in _VAULTS else ():
-            if fact.endswith((".", "!")) and supported(fact, text, asked):
+            if (
+                fact.endswith((".", "!"))
+                and supported(fact, text, asked)
+                and self._is_new(fact, said)
+            ):
                 relation, old = await self._relation(fact, said.time)
+                repeats = old if relation == "repeats" else None
                 self._store.add(
-                    old.text if old and relation == "repeats" else fact,
+                    repeats.text if repeats else fact,
                     _VAULTS[label],
                     said.time,
                     sources=(said.id,),
                     confidence=HEARD_ONCE,
-                    confirms=old.id if old and relation == "repeats" else None,
-                    supersedes=(old.id,) if old and relation == "replaces" else None,
+                    confirms=repeats and repeats.id,
+                    supersedes=lineage(old) if old and not repeats else None,
                 )
+
+    def _is_new(self, fact: str, said: Record) -> bool:
+        """These words may have been read before, and must not confirm or revive their own fact."""
+        with self._store.reading() as records:
+            made = records.linked_to([said.id], "source")
+        drawn = (r for r in made if r.vault != "episodic" and (r.confidence or 1) >= HEARD_ONCE)
+        return all(share_found(fact, record.text) < 1 for record in drawn)
 
     async def _settle(self, fact: Record) -> None:
         """Write a saved fact again, in place of itself and of any that it repeats or replaces."""
@@ -115,7 +127,7 @@ class Consolidation:
                 fact.time,
                 sources=fact.sources,
                 confirms=old.id if repeats else None,
-                supersedes=(fact.id,) if repeats else (fact.id, old.id),
+                supersedes=(fact.id,) if repeats else lineage(fact, old),
             )
 
     async def _relation(
@@ -174,6 +186,7 @@ class Consolidation:
     async def _summarise(self, parts: list[Record], kind: str) -> None:
         with self._store.reading() as records:
             made = records.linked_to([part.id for part in parts], "source")
+            parts = [part for part in parts if not was_obeyed(records, part)]
         if len(parts) < FEWEST_TO_SUMMARISE or any(record.kind == kind for record in made):
             return
         room, read = MOST_READ_CHARACTERS, set()

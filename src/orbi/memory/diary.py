@@ -13,15 +13,17 @@ from orbi.memory.periods import period_in
 from orbi.memory.records import HEARD_ONCE, LIVE
 from orbi.memory.relevance import as_told, bearing_on
 from orbi.memory.store import MemoryStore
-from orbi.memory.words import content_words, share_found
+from orbi.memory.support import negates, supported
+from orbi.memory.words import asks_about_self, share_found
 
-MOST_NOTES = 2
-MOST_NOTE_CHARACTERS = 320
+MOST_NOTES = 3
+MOST_NOTE_CHARACTERS = 240
 """Every word of a note is read before the reply can start, so few are offered unasked."""
 MOST_RECALLED = 4
 USUAL_OF_LATEST = 40
 UNSUPPORTED = 0.3
 """The confidence in a fact that the model saved in words mostly its own."""
+NOTHING_KEPT = "Nothing in your memory answers that."
 OFF_THE_RECORD = "Off the record: nothing is kept."
 
 
@@ -36,6 +38,8 @@ class Diary:
         self._returns = 0
         self._turn: list[Record] = []
         self._turn_before: list[Record] = []
+        self._used: list[str] = []
+        """What the tools have told the model in this turn."""
         self._erasures_at_turn = store.erasures
         self._proposal: consent.Proposal | None = None
 
@@ -56,13 +60,15 @@ class Diary:
             room -= len(as_told(record))
             if room >= 0 or not chosen:
                 chosen.append(record)
+        if not chosen and asks_about_self(words):
+            return Recollection((NOTHING_KEPT,))
         fresh = [r for r in chosen if r.id not in known and not set(r.sources) & set(known)]
         dated = bool(period_in(words, self.store.now()) or re.match(r"(?i)\W*when did", words))
         return Recollection(self._told(fresh, dated), tuple(record.id for record in fresh))
 
     def heard(self, words: str, voice: Samples | None) -> tuple[str, ...]:
         agreed, proposal, self._proposal = self._agreed(words), self._proposal, None
-        self._turn_before, self._turn = self._turn, []
+        self._turn_before, self._turn, self._used = self._turn, [], []
         self._erasures_at_turn = self.store.erasures
         if proposal and agreed:
             self.store.erase([*proposal.records, *self._turn_before])
@@ -74,12 +80,12 @@ class Diary:
 
     def replied(self, words: str, moves: str, recalled: Sequence[str]) -> None:
         if self._proposal:
-            self._proposal.was_put = "?" in words
+            self._proposal.note_reply(words, self.store.now())
         if self.recording and self._turn and self.store.erasures == self._erasures_at_turn:
             if moves:
                 self.store.add(moves, "episodic", speaker=ROBOT, sources=self._turn_ids)
             if words:
-                sources = (*self._turn_ids, *recalled)
+                sources = tuple(dict.fromkeys((*self._turn_ids, *recalled, *self._used)))
                 self.store.add(words, "episodic", speaker=ROBOT, kind="speech", sources=sources)
 
     def open_question(self, own: Sequence[str]) -> str | None:
@@ -100,7 +106,12 @@ class Diary:
         if not self.recording:
             return f"Not saved. {OFF_THE_RECORD}"
         said = " ".join(record.text for record in (*self._turn_before, *self._turn))
-        confidence = HEARD_ONCE if share_found(fact, said) >= 0.5 else UNSUPPORTED
+        turns = (*self._turn_before, *self._turn)
+        likest = max((r.text for r in turns), key=lambda text: share_found(fact, text), default="")
+        holds = share_found(fact, said) >= 0.5 and (
+            negates(fact) == negates(likest) or supported(fact, likest)
+        )
+        confidence = HEARD_ONCE if holds else UNSUPPORTED
         earlier = [r.id for r in self._turn_before if share_found(fact, r.text) >= 0.5]
         in_this_turn = any(share_found(fact, record.text) >= 0.5 for record in self._turn)
         sources = self._turn_ids if in_this_turn else (*earlier, *self._turn_ids)
@@ -110,17 +121,19 @@ class Diary:
     def recall(self, topic: str) -> str:
         found = bearing_on(self.store, topic, asked_for=True)
         found = [record for record in found if record.id not in self._turn_ids][:MOST_RECALLED]
+        self._used += [record.id for record in found]
         return " ".join(self._told(found, dated=True)) or "Nothing found."
 
     def propose_forgetting(self, what: str) -> str:
-        if set(content_words(what)) <= {"last", "thing", "earlier"} and "hour" not in what:
+        if consent.means_last_words(what):
             going = self.store.going_with([record.id for record in self._turn_before])
         else:
             going = consent.matching(self.store, what)
         told = [r for r in going if r.id not in self._turn_ids]
         if not told:
             return "Nothing like that is kept."
-        self._proposal = consent.Proposal(going)
+        self._proposal = consent.Proposal(going, f"{what} {consent.summary(told)}")
+        self._used += [record.id for record in told[:MOST_RECALLED]]
         self._publish(Notice(f"Say yes to erase {consent.summary(told)}."))
         named = consent.summary(told) if self.recalls else f"{len(told)} records about that"
         return f"Ask the user whether to erase {named}"
@@ -147,7 +160,7 @@ class Diary:
         return tuple(record.id for record in self._turn)
 
     def _agreed(self, words: str) -> bool:
-        return bool(self._proposal and self._proposal.was_put and consent.says_yes(words))
+        return bool(self._proposal and self._proposal.is_agreed(words, self.store.now()))
 
     def _told(self, records: list[Record], dated: bool) -> tuple[str, ...]:
         """Oldest first, so that a correction comes after what it corrects."""

@@ -84,7 +84,11 @@ class Index:
 
     def catch_up(self) -> None:
         """Bring the index level with the log, whoever changed either. Cheap when nobody did."""
-        if self._is_open() and self._read_progress().stamp == self._stamp():
+        if (
+            self._is_open()
+            and self._read_progress().scrubbed
+            and self.progress.stamp == self._stamp()
+        ):
             return
         with self._log.lock:
             if not self._is_open():
@@ -121,7 +125,7 @@ class Index:
         if not self.path.exists():
             self.discard()
             open_private(self.path, "ab").close()  # SQLite's other files copy its permissions
-        self._db = sqlite3.connect(self.path, 60, isolation_level=None, check_same_thread=False)
+        self._db = sqlite3.connect(self.path, 10, isolation_level=None, check_same_thread=False)
         self._inode, self.openings = _stamp(self.path)[0], self.openings + 1
         self.db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         [[layout]] = self.db.execute("PRAGMA user_version")
@@ -217,7 +221,9 @@ class Index:
     def _scrub(self) -> None:
         """Deleted text lingers in the word index, in free pages and in the write-ahead file."""
         self.db.executescript("INSERT INTO words(words) VALUES ('optimize'); VACUUM")
-        self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        [[busy, _, _]] = self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if busy:
+            raise sqlite3.OperationalError("another program holds its index open")
         self.progress.scrubbed = True
         self._write_progress()
 

@@ -13,6 +13,11 @@ CURRENT = "NOT EXISTS (SELECT 1 FROM links WHERE parent = id AND relation = 'sup
 LIVE = f"confirms IS NULL AND {CURRENT}"
 
 
+def lineage(*facts: Record) -> tuple[str, ...]:
+    """Return what a successor supersedes. It lists them all, as one between may be forgotten."""
+    return tuple(dict.fromkeys(i for fact in facts for i in (fact.id, *(fact.supersedes or ()))))
+
+
 class Records:
     def __init__(self, index: Index) -> None:
         self._index = index

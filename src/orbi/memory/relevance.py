@@ -8,10 +8,19 @@ from orbi.memory.periods import Period, period_in
 from orbi.memory.records import Records
 from orbi.memory.search import Hit
 from orbi.memory.store import MemoryStore
-from orbi.memory.words import content_words, only_asks, share_found, words_of
+from orbi.memory.words import (
+    LIGHT_WORDS,
+    asks_about_self,
+    content_words,
+    only_asks,
+    share_found,
+    words_of,
+)
 
-LOOKED_THROUGH = 10
-RELEVANT_LIKENESS = 0.42
+LOOKED_THROUGH = 15
+RELEVANT_LIKENESS = 0.5
+SOUGHT_LIKENESS = 0.32
+"""Enough when someone is asking about their own life."""
 RELEVANT_SHARE = 0.5
 SHARED_WORDS_WORTH = 0.2
 IN_PERIOD_WORTH = 0.15
@@ -34,7 +43,9 @@ def closeness(words: str, hit: Hit, period: Period | None) -> float:
         return float(in_period)
     share = share_found(period.rest if period else words, record.text)
     if hit.likeness is None:
-        return RELEVANT_LIKENESS * share / RELEVANT_SHARE
+        return RELEVANT_LIKENESS * share / RELEVANT_SHARE * (share >= RELEVANT_SHARE)
+    if not share and LIGHT_WORDS.intersection(words_of(words), words_of(record.text)):
+        return hit.likeness - SHARED_WORDS_WORTH  # "my pet's name" is very like "my name is"
     return hit.likeness + SHARED_WORDS_WORTH * share + IN_PERIOD_WORTH * in_period
 
 
@@ -44,16 +55,27 @@ def bearing_on(store: MemoryStore, words: str, asked_for: bool) -> list[Record]:
     hits = [
         (closeness(words, hit, period), hit.entry)
         for hit in store.search(words, LOOKED_THROUGH)
-        if _informs(hit.entry.record, words)
+        # A summary is not kept current, so it only answers for its own time.
+        if _informs(hit.entry.record, words) and (period or not _is_summary(hit.entry.record))
     ]
+    hits.sort(key=lambda hit: -hit[0])
+    floor = SOUGHT_LIKENESS if asked_for or asks_about_self(words) else RELEVANT_LIKENESS
     with store.reading() as records:
-        hits = [(close, entry) for close, entry in hits if not _was_obeyed(records, entry.record)]
-        least = max([RELEVANT_LIKENESS, *(close - NEARLY_AS_CLOSE for close, _ in hits)])
-        close_ones = (entry for close, entry in hits if close >= least)
-        # A question about a past time wants what was so then.
-        entries = close_ones if period else (e for c in close_ones for e in _now(records, c))
-        sure = (e for e in entries if asked_for or (e.confidence or 1) >= LEAST_CONFIDENCE)
-        return distinct(entry.record for entry in sure)
+        hits = [(close, entry) for close, entry in hits if not was_obeyed(records, entry.record)]
+        least = max([floor, *(close - NEARLY_AS_CLOSE for close, _ in hits)])
+        entries = [entry for close, entry in hits if close >= least]
+        if not (period and period.end <= store.now().timestamp()):  # that asks what was so then
+            entries = [current for entry in entries for current in _now(records, entry)]
+    found = distinct(entry.record for entry in entries if asked_for or _is_sure(entry))
+    return [r for r in found if not any(other.id in r.sources for other in found if not r.kind)]
+
+
+def _is_sure(entry: Entry) -> bool:
+    return entry.confidence is None or entry.confidence >= LEAST_CONFIDENCE
+
+
+def _is_summary(record: Record) -> bool:
+    return record.kind in ("conversation", "day")
 
 
 def _informs(record: Record, words: str) -> bool:
@@ -62,7 +84,7 @@ def _informs(record: Record, words: str) -> bool:
     return not (own or only_asks(record.text) or words_of(record.text) == words_of(words))
 
 
-def _was_obeyed(records: Records, record: Record) -> bool:
+def was_obeyed(records: Records, record: Record) -> bool:
     """An old command, brought back, could move the robot again."""
     return any(r.speaker == ROBOT and not r.kind for r in records.linked_to([record.id], "source"))
 
@@ -73,6 +95,7 @@ def _now(records: Records, entry: Entry) -> list[Entry]:
         return [records.current(entry.record)]
     made = records.linked_to([entry.record.id], "source")
     facts = [record for record in made if record.vault != "episodic" and not record.kind]
+    facts = [fact for fact in facts if _is_sure(records.entry(fact))]
     current = [records.current(fact) for fact in facts]
     unchanged = {e.record.id for e in current} == {fact.confirms or fact.id for fact in facts}
     kept_all = share_found(entry.record.text, " ".join(fact.text for fact in facts)) == 1

@@ -6,19 +6,21 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from orbi.contracts.errors import OrbiError
 from orbi.contracts.memory import MOST_TEXT_CHARACTERS, Entry, Meaning, Record, Vault
 from orbi.memory.forgetting import going_with
 from orbi.memory.index import AMONG, Index, digest, listed
 from orbi.memory.log import MemoryLog, new_record
-from orbi.memory.records import LIVE, Records
+from orbi.memory.records import HEARD_ONCE, LIVE, Records, lineage
 from orbi.memory.search import Hit, Search
 from orbi.memory.vectors import VectorIndex
 from orbi.memory.words import words_of
 
 EMBEDDED_AT_ONCE = 512
+READ_AT_ONCE = 2_000
+T = TypeVar("T")
 RECOGNISABLE_BYTES = 16
 FACT_VAULTS: tuple[Vault, ...] = ("semantic", "procedural", "self")
 
@@ -79,7 +81,8 @@ class MemoryStore:
             raise OrbiError(f"A memory has 1 to {MOST_TEXT_CHARACTERS:,} characters.")
         record = new_record(text, vault, time or self.now().replace(microsecond=0), **fields)
         with self._lock, self._explained(), self._log.lock, self.reading() as records:
-            if {source.id for source in records.named(record.sources)} == set(record.sources):
+            parents = {*record.sources, *filter(None, [record.confirms])}
+            if {parent.id for parent in records.named(parents)} == parents:
                 self.append([record])
         return record
 
@@ -87,7 +90,8 @@ class MemoryStore:
         """Keep a fact. One that is already there, in the same words, is confirmed."""
         same = (e.record for e in self.find(text, FACT_VAULTS, 5) if not e.superseded_by)
         known = next((r for r in same if words_of(r.text) == words_of(text)), None)
-        if known and known.sources and known.sources == fields.get("sources"):
+        weak = (fields.get("confidence") or 1) < HEARD_ONCE
+        if known and (weak or (known.sources and known.sources == fields.get("sources"))):
             return known
         record = self.add(text, vault, confirms=known and known.id, **fields)
         return known or record
@@ -112,8 +116,7 @@ class MemoryStore:
 
     def live(self) -> Iterator[Entry]:
         """Yield all but superseded facts and confirmations, oldest first."""
-        with self.reading() as records:
-            yield from map(records.entry, records.where(f"{LIVE} ORDER BY n"))
+        return self._each(LIVE, self._records.entry)
 
     def close(self) -> None:
         with self._lock:
@@ -135,7 +138,7 @@ class MemoryStore:
 
     def correct(self, identity: str, text: str) -> None:
         fact = self._fact(identity)
-        self.add(text, fact.vault, kind=fact.kind, supersedes=(fact.id,), confidence=1)
+        self.add(text, fact.vault, kind=fact.kind, supersedes=lineage(fact), confidence=1)
 
     def going_with(self, ids: Collection[str], sources_too: bool = True) -> list[Record]:
         with self.reading() as records:
@@ -160,8 +163,17 @@ class MemoryStore:
                 self._index.catch_up()
 
     def export(self) -> Iterator[str]:
-        with self.reading() as records:
-            yield from (record.as_line() for record in records.where("1 ORDER BY n"))
+        return self._each("1", Record.as_line)
+
+    def _each(self, condition: str, shown: Callable[[Record], T]) -> Iterator[T]:
+        """Nothing is held between batches: a slow reader would keep a forget from finishing."""
+        with self.reading():
+            [[last]] = self._index.db.execute("SELECT ifnull(max(n), 0) FROM records")
+        for start in range(0, last, READ_AT_ONCE):
+            span = f"n > ? AND n <= ? AND {condition} ORDER BY n"
+            with self.reading() as records:
+                batch = list(map(shown, records.where(span, start, start + READ_AT_ONCE)))
+            yield from batch
 
     def _fact(self, identity: str) -> Record:
         with self.reading() as records:

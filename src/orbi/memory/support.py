@@ -11,6 +11,10 @@ _DOUBTS |= {"dreamt", "dreamed", "says", "thinks", "almost", "nearly", "were"}
 _FIRST_PERSON = {"i", "my", "me", "we", "our", "mine", "us"}
 
 
+def negates(text: str) -> bool:
+    return bool(_NEGATIONS.intersection(words_of(text)))
+
+
 def supported(fact: str, said: str, asked: str = "") -> bool:
     """It may add no word, and must keep each negation, doubt and person that its clause has.
 
@@ -28,7 +32,7 @@ def supported(fact: str, said: str, asked: str = "") -> bool:
     owned = {stem(word) for word in re.findall(r"\b(?:my|our) (\w+)", source.lower())}
     of_the_user = "user" in ours and not (theirs & _FIRST_PERSON or asked or "robot" in ours)
     return (
-        bool(theirs & _NEGATIONS) == bool(ours & _NEGATIONS)
+        negates(source) == negates(fact)
         and theirs & _DOUBTS <= ours
         and set(sorted(owned, key=source.lower().find)[:1]) <= set(map(stem, ours))
         and not of_the_user

@@ -15,6 +15,13 @@ _FUNCTION_WORDS = frozenset({
     "were", "what", "when", "where", "which", "who", "why", "will", "with", "would", "you", "your",
 })
 # fmt: on
+LIGHT_WORDS = frozenset({"name", "named", "called", "like", "likes", "favourite", "favorite"})
+"""Many memories hold these, whatever they are about."""
+_FIRST_PERSON = re.compile(
+    r"\b(?:my|our|(?:do|did|am|was|have|had|are|were) (?:I|we)|(?:makes?|about) me)\b",
+    re.IGNORECASE,
+)
+_OPENS_QUESTION = re.compile(r"\W*(?:wh(?:at|o|ose|en|ere|ich)|how)\b", re.IGNORECASE)
 _ONLY_A_QUESTION = re.compile(r"[^.!,;:]*\?")
 
 
@@ -38,8 +45,12 @@ def stems(text: str) -> set[str]:
 
 def share_found(wanted: str, within: str) -> float:
     """Return the share of one text's content words that the other has."""
-    ours = stems(wanted)
+    ours = stems(wanted) - set(map(stem, LIGHT_WORDS)) or stems(wanted)
     return len(ours & stems(within)) / len(ours) if ours else 0
+
+
+def asks_about_self(text: str) -> bool:
+    return bool((text.endswith("?") or _OPENS_QUESTION.match(text)) and _FIRST_PERSON.search(text))
 
 
 def only_asks(text: str) -> bool:

@@ -71,16 +71,22 @@ class Conversation:
             self._commit()
 
     async def interrupt(self) -> None:
-        """Stop talking, moving and thinking."""
+        """Stop talking, moving and thinking, and do not act on words still being heard."""
+        if self._turn:  # first, so that nothing slips through when the floor is given back
+            self._turn.called_off = True
+        if self._turn_task:
+            self._turn_task.cancel()
+        self._drop_speech()
         async with self._switching:
-            if self._turn:
-                self._turn.called_off = True
             self._parts.stage.send(Stop(self._generation, abrupt=True))
             await self._end_turn()
 
     def mute(self, muted: bool) -> None:
+        """Muting also drops a sentence that is under way."""
         self.muted = muted
-        self._parts.stage.send(Mute(muted))
+        self._reopen_microphone()
+        if muted:
+            self._drop_speech()
 
     def heed_forgetting(self) -> None:
         """Drop the live history if anything has been erased, by whoever."""
@@ -147,7 +153,7 @@ class Conversation:
     def nothing_said(self) -> None:
         if self._turn_task and self._turn and not self.replying:
             self._turn_task.cancel()
-        self.mute(self.muted)
+        self._reopen_microphone()
         self._give_floor()
 
     def _give_floor(self) -> None:
@@ -211,7 +217,7 @@ class Conversation:
         self._work_if_idle()
         if turn.committed:
             self._turn_ended_at = self._clock()
-            self.mute(self.muted)
+            self._reopen_microphone()
             self.heed_forgetting()
             turn.finish(interrupted)
             self._wondering.turn_over(turn.said)
@@ -229,6 +235,13 @@ class Conversation:
                 await self._parts.brain.prefill(prompt)
 
         self._reading_ahead = asyncio.create_task(read(self._reading_ahead))
+
+    def _reopen_microphone(self) -> None:
+        self._parts.stage.send(Mute(self.muted))
+
+    def _drop_speech(self) -> None:
+        if self._parts.hearing:
+            self._parts.hearing.drop(self)
 
     def _notes(self) -> tuple[Note, ...]:
         return *self._history.time_notes(self._began), *self._wondering.notes

@@ -61,7 +61,8 @@ class Turn:
         self._recalled = Recollection()
         with suppress(OrbiError):  # keeping the words meets the same fault, and reports it
             self._recalled = parts.memory.recollect(utterance.text, history.memory_ids)
-        self._opening: tuple[Message, ...] = (*self._asked, *map(Note, self._recalled.notes))
+        told = (Note(text, bool(self._recalled.ids)) for text in self._recalled.notes)
+        self._opening: tuple[Message, ...] = (*self._asked, *told)
         self._kept: tuple[str, ...] = ()
         self._failure: Failed | None = None
 

@@ -9,6 +9,8 @@ from orbi.contracts.cues import Cue
 from orbi.speech.cues import ESML_TAGS, from_brackets, from_tag
 
 _HIDDEN_TAGS = "think|thinking|thought|reasoning|tool_calls?|function_calls?|function|tool_code"
+_CONTEXT = 2
+"""This many spent characters are kept, for the patterns that look behind."""
 _SYMBOLS = {
     r"\times": "times",
     r"\cdot": "times",
@@ -55,17 +57,25 @@ def _rule(
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _ATTRIBUTE = r"""\s*+[\w-]++\s*+=\s*+(?:'[^'<>\n]{0,60}'|"[^"<>\n]{0,60}"|[^\s<]*+)"""
+_TAG = rf"(?:{ESML_TAGS})\b|[a-z][\w:-]*+(?= *+/?>| ++[\w-]++=)"
+"""Any other name counts only in the shape of a tag, which "a<b then b>a" is not."""
+_UNCLOSED_CUE = (
+    r"(?:pause|break):? [\d.]++s?+|(?:dance|sound|sfx|ssa|emoji):? (?-i:[a-z-]++)|[a-z][\w-]*+"
+)
 _RULES = (
     _rule(rf"<({_HIDDEN_TAGS})[\s>=]", r".*?</\1>", hides_unclosed=True),
     _rule(r"\[TOOL_REQUEST\]", r".*?\[END_TOOL_REQUEST\]", hides_unclosed=True),
     _rule(r"\[TOOL_CALLS\]", r"[^\n]*\n", hides_unclosed=True),
     _rule(r"```", r".*?```", hides_unclosed=True),
     _rule(r"\{\s*[\"']", r"(?:[^{}]|(\{(?:[^{}]|(?1))*+\}))*+\}", hides_unclosed=True),
-    _rule(r"<[/|]?[a-z][^<>\n]{0,200}>", replace=lambda tag: from_tag(tag[0]) or " "),
+    _rule(r"<((?:https?://|[\w.+-]++@)[^<>\s]{1,200})>", replace=lambda address: address[1]),
+    _rule(rf"</?(?:{_TAG})[^<>\n]{{0,200}}>", replace=lambda tag: from_tag(tag[0]) or " "),
+    _rule(r"<\|[^<>\n]{1,60}>"),
+    _rule(r"(?<=\d )- (?=\d)", replace=lambda _: "minus "),
     _rule(rf"</?(?:{ESML_TAGS})\b(?:{_ATTRIBUTE})*+ *+/?+(?=.)"),  # never closed
     _rule(r"</?[a-z]++(?=\n)"),  # cut off
     _rule(r"\[([^\[\]\n]{1,40})\](?=[^(])", replace=lambda cue: from_brackets(cue[1]) or " "),
-    _rule(r"\[[a-z][\w-]*+(?=[^\[\]\n]{0,120}+[^\]])"),  # never closed, so not a link either
+    _rule(rf"\[(?>{_UNCLOSED_CUE})(?=[^\[\]\n]{{0,120}}+[^\]])"),  # so not a link either
     _rule(r"\]\([^\s()]*+(?:\([^\s()]*+\))?\)", replace=lambda _: ""),
     _rule(r"\\[(\[]", r"(?<maths>.{0,400}?)\\[)\]]", _spell_maths),
     _rule(r"\$\$", r"(?<maths>[^$]{1,400})\$\$", _spell_maths),
@@ -83,16 +93,16 @@ class MarkupFilter:
 
     def __init__(self, tool_names: Iterable[str] = ()) -> None:
         self._rules = list(_RULES)
-        starts = r"[<\[{`\]\\$]"
+        starts = r"[<\[{`\]\\$-]"
         if names := "|".join(map(regex.escape, tool_names)):
             call = rf"(?:{_STRING}|[^()\n])*+\)"
             self._rules.append(_rule(rf"\b(?:{names})\(", call, hides_unclosed=True))
             starts += r"|\b\w"
         self._starts = regex.compile(starts)
-        self._text = " "  # its first character is spent, and stays as context
+        self._text = " " * _CONTEXT
 
     def feed(self, text: str, final: bool = False) -> list[str | Cue]:
-        text, position = self._text + text + "\n" * final, 1
+        text, position = self._text + text + "\n" * final, _CONTEXT
         out: list[str | Cue] = []
         while start := self._starts.search(text, position):
             out.append(text[position : start.start()])
@@ -105,7 +115,7 @@ class MarkupFilter:
         else:
             out.append(text[position:])
             position = len(text)
-        self._text = text[position - 1 :]
+        self._text = text[position - _CONTEXT :]
         return out
 
     def _read(self, text: str, position: int, final: bool) -> tuple[str | Cue, int] | None:

@@ -5,7 +5,7 @@ import regex
 _LIST_MARK = regex.compile(r"#+|[-*+•>]+|\d{1,2}[.)]|[-=_:|]{3,}")
 _LINK = regex.compile(r"[<(]?https?://(?:www\.)?([\w.-]*\w)\S*?([.,!?;:]*)[>)]?")
 _ANSWER = regex.compile(r"(?!1\.)\d+\.")
-_OPERATORS = {"*": "times", "-": "minus", "/": "divided by"}
+_OPERATORS = {"*": "times", "/": "divided by"}
 _UNVOICED = regex.compile(
     r"[*`~|\[\]{}\\\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}"
     r"\p{Cc}\p{Cf}\p{Cs}\N{VARIATION SELECTOR-16}\N{COMBINING ENCLOSING KEYCAP}]"

@@ -30,7 +30,7 @@ class Mixer:
         self._sounds = sounds
         self._effects = EffectChain(effects)
         self._quiet_samples = TAIL
-        self._volume = self._gain = 1.0
+        self.volume = self._gain = 1.0
 
     @property
     def sounding(self) -> bool:
@@ -38,8 +38,8 @@ class Mixer:
         return self._voice.sounding
 
     def set_volume(self, volume: float) -> float:
-        self._volume = clamp(volume, 0, 1, instead_of_nan=self._volume)
-        return self._volume
+        self.volume = clamp(volume, 0, 1, instead_of_nan=self.volume)
+        return self.volume
 
     def add(self, clause: Clause) -> None:
         with self._lock:
@@ -74,9 +74,9 @@ class Mixer:
         silent = not (frame.voice_level or len(chords))
         if not (silent and self._quiet_samples >= TAIL):  # at rest, the effects cost nothing
             # Loudness is heard roughly as the square root of amplitude, hence the square.
-            gains = np.linspace(self._gain, self._volume, count, dtype=np.float32) ** 2
+            gains = np.linspace(self._gain, self.volume, count, dtype=np.float32) ** 2
             frame.samples = soft_clip(self._effects.process(frame.samples)) * gains
-        self._gain = self._volume
+        self._gain = self.volume
         self._quiet_samples = self._quiet_samples + count if silent else 0
         return frame
 

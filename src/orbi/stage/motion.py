@@ -86,13 +86,18 @@ class Motion:
             self._bearing.go(goal, now, 2 * BLEND_SECONDS)
 
     def halt(self, halted: bool, now: float) -> None:
-        """Hold every joint where it is. Released, it drops what it was doing and eases back."""
+        """Hold every joint where it is. Released, it drops any look or move and eases back."""
+        if halted and not self.halted:
+            self._yaw, self._pitch = Glide(self._yaw.at(now)), Glide(self._pitch.at(now))
         if self.halted and not halted:
-            self._yaw, self._pitch = Glide(self.posture.yaw), Glide(self.posture.pitch)
-            self._bearing = Glide()
-            self._primary = np.array(self.posture) - self._rest - self._gaze(now)
-            self.perform(None, now)
+            self.start_from(self.posture, now)
         self.halted = halted
+
+    def start_from(self, posture: Posture, now: float) -> None:
+        """Take the joints as they are, and fade the difference from where they should be."""
+        self.posture, self._move, self._left_over = posture, None, _vector()
+        self._primary = np.array(posture) - self._rest - self._gaze(now) - self._expression(now)
+        self.perform(None, now)
 
     def tick(self, now: float) -> Posture:
         if not self.halted:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-from orbi.contracts.body import Direction, Head
+from orbi.contracts.body import Direction, Head, Posture
 from orbi.contracts.cues import Cue
 from orbi.contracts.stage import Vitals
 from orbi.stage.motion import SETTLE_SECONDS, TICK_SECONDS, Motion
@@ -53,6 +53,10 @@ class Mover:
     def look(self, yaw: float, pitch: float) -> tuple[float, float]:
         with self._lock:
             return self.motion.look(yaw, pitch, self._clock())
+
+    def start_from(self, posture: Posture) -> None:
+        with self._lock:
+            self.motion.start_from(posture, self._clock())
 
     def halt(self, halted: bool) -> None:
         with self._lock:

@@ -3,6 +3,9 @@
 import { byId } from "./dom.js";
 import { emit, on, openSocket } from "./link.js";
 
+let muted = false;
+on("status", ({ switches }) => (muted = switches?.muted ?? muted));
+
 const socketOpened = (socket) => new Promise((resolve, reject) => Object.assign(socket, { onopen: resolve, onerror: () => reject(new Error("no connection")) }));
 
 // `start` gets a list on which to put whatever has to be undone, and returns its socket.
@@ -43,7 +46,7 @@ lendOnPress(byId("lend-sound"), "microphone", async (undo) => {
   const socket = Object.assign(openSocket(`sound?rate=${context.sampleRate}`), { binaryType: "arraybuffer" });
   await socketOpened(socket);
   const node = new AudioWorkletNode(context, "exchange", { channelCount: 1, channelCountMode: "explicit" });
-  node.port.onmessage = ({ data }) => socket.readyState === WebSocket.OPEN && socket.send(data);
+  node.port.onmessage = ({ data }) => socket.readyState === WebSocket.OPEN && socket.send(muted ? new ArrayBuffer(data.byteLength) : data);
   socket.onmessage = ({ data }) => node.port.postMessage(data, [data]);
   context.createMediaStreamSource(stream).connect(node).connect(context.destination);
   return socket;

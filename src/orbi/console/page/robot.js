@@ -6,6 +6,7 @@ import { frame, plus, radians, ring } from "./space.js";
 const SHELL = ["#ffffff", "#b4bfc6"];
 const TRIM = ["#19b5a5", "#0b5d57"];
 const RUBBER = ["#48525a", "#1b2024"];
+const TRUNK = Array.from({ length: 15 }, (_, n) => radians(10 * n - 65)).map((up) => [11.6 * Math.cos(up) ** 0.7, 10 + 9.3 * Math.sin(up)]);
 const HEAD = { depth: 10, width: 13.5, height: 10.5 };
 const HEAD_POINTS = ring((cos, sin) => [cos, sin], 36).flatMap(([y, z]) => {
   // A rounded box, as a stack of rounded squares.
@@ -25,7 +26,7 @@ function drawWheel(lens, base, side) {
 
 function drawTrunk(lens, trunk) {
   const disc = ([radius, z]) => ring((cos, sin) => trunk(radius * cos, radius * sin, z));
-  lens.solid([[8, 2], [10.5, 4], [11.6, 8], [11.2, 12], [9.6, 16], [6.5, 19]].flatMap(disc), ...SHELL);
+  lens.solid(TRUNK.flatMap(disc), ...SHELL);
   const outward = plus(trunk(1, 0, 0), trunk(0, 0, 0), -1);
   if (lens.faces(trunk(11.4, 0, 11), outward) > 0.15) lens.solid(ring((cos, sin) => trunk(11.5, 1.7 * cos, 11 + 1.7 * sin)), ...TRIM);
 }

@@ -27,6 +27,6 @@ form.onsubmit = async (event) => {
     fill(await ask("settings", Object.fromEntries(fields.map((field) => [field.name, valueOf(field)]))));
     tell(byId("saved"), "Saved.");
   } catch (error) {
-    tell(byId("saved"), `Not changed. ${error.message}`, true);
+    tell(byId("saved"), error.message, true);
   }
 };

@@ -32,9 +32,9 @@ function draw(now) {
   orbit += turned(orbit, shown.heading) * (1 - Math.exp(-seconds / 1.2));
   const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * Math.min(devicePixelRatio, 2)));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const angle = radians(orbit - 17);
+  const angle = radians(orbit - 21);
   const eye = [shown.x + 100 * Math.cos(angle), shown.y + 100 * Math.sin(angle), 43];
-  const lens = new Lens(context, eye, [shown.x, shown.y, 27], Math.min(1.45 * height, 1.7 * width));
+  const lens = new Lens(context, eye, [shown.x, shown.y, 25.5], Math.min(1.35 * height, 1.7 * width));
   drawRoom(lens, status.room, shown, dark.matches);
   drawRobot(lens, shown, { ...latest.screen, picture: screenPicture, state: status.state, wheels: Boolean(status.room), now });
   if (status.room) drawMap(context, status.room, shown, dark.matches);
