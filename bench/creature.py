@@ -66,7 +66,10 @@ def cue_timing() -> None:
         persona.write_text('name = "Quiet"\nprompt = "No chords."')
         with running("orbi", ["--persona", str(persona), f"--brain=scripted:{script}"]) as orbi:
             offsets = [_cue_offset_ms(orbi) for _ in range(CUES)]
-    print(f"cue less word, ms: median {percentile(offsets, 50)}, {min(offsets)} to {max(offsets)}", flush=True)
+    print(
+        f"cue less word, ms: median {percentile(offsets, 50)}, {min(offsets)} to {max(offsets)}",
+        flush=True,
+    )
 
 
 def _voiced(persona: Persona, audio: Samples) -> Samples:

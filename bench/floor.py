@@ -12,6 +12,8 @@ from orbi.bodies.sim import SimulatedRobot
 from orbi.brains.embedded import CONTEXT_TOKENS, EmbeddedBrain
 from orbi.contracts.body import Body
 from orbi.contracts.brain import Prompt, UserWords
+from orbi.contracts.cues import Repertoire
+from orbi.contracts.persona import Tics
 from orbi.contracts.speech import Chunk
 from orbi.hearing.whisper import WhisperEars
 from orbi.personas.loader import load_persona
@@ -21,7 +23,7 @@ from orbi.stage.local import LocalStage
 
 
 async def _first_chunk(brain: EmbeddedBrain, prompt: Prompt) -> Chunk | None:
-    script = StreamedScript()
+    script = StreamedScript((), Repertoire(), Tics())
     async with aclosing(brain.reply(prompt)) as pieces:
         async for piece in pieces:
             script.write(piece if isinstance(piece, str) else "")

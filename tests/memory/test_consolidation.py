@@ -4,15 +4,14 @@ import pytest
 from rig import VIRTUAL_TIME, robot
 
 from orbi.fakes.brain import ScriptedBrain, Step
-from orbi.memory.support import supported
+from orbi.memory.support import contradicts, supported
 
 pytestmark = VIRTUAL_TIME
 OSLO, PORTO = "The user lives in Oslo.", "The user moved to Porto."
 ANSWERS = {
     "I live in Oslo.": f"Fact: {OSLO}",
     "I moved to Porto.": f"Fact: {PORTO}",
-    f"Old: {OSLO} New: {PORTO}": "replaces",
-    f"Old: {OSLO} New: The user lives in Porto.": "replaces",
+    **dict.fromkeys((OSLO, PORTO, "The user lives in Porto."), "home"),
     "Always knock first.": "Rule: Always knock first.",
     "Your wheel squeaks.": "Robot: The robot's wheel squeaks.",
     "(Asked: What is your cat called?) Misty.": "Fact: The user's cat is called Misty.",
@@ -137,3 +136,27 @@ async def test_it_gives_way_to_a_turn_at_once_and_goes_on_later():
 )
 async def test_a_fact_has_to_be_in_its_source(said, fact, verdict):
     assert supported(fact, said) == verdict
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        ("The user likes coffee.", "The user does not like coffee any more.", True),
+        ("The spare key is in the pot.", "The spare key is in the drawer.", True),
+        ("The user's favourite colour is red.", "The user's favourite colour is blue.", True),
+        ("The user is allergic to nuts.", "The user is allergic to cats.", False),
+        ("The user's cat is called Misty.", "The user's cat is nine.", False),
+        ("The user likes coffee.", "The user does not like tea.", False),
+    ],
+)
+async def test_only_a_real_conflict_replaces_a_fact(old, new, verdict):
+    assert contradicts(new, old) == verdict
+
+
+async def test_reading_the_same_words_again_changes_no_fact():
+    async with robot(brain=brain()) as rig:
+        await told(rig, "I live in Oslo.", "I moved to Porto.")
+        before = list(rig.robot.diary.store.export())
+        rig.robot.diary.store.path.with_name("memory.index").unlink()
+        await asyncio.sleep(130)
+        assert list(rig.robot.diary.store.export()) == before

@@ -1,6 +1,7 @@
 """The real detector, canceller, ears and voice, in virtual time, with the scripted brain."""
 
 import asyncio
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -29,11 +30,11 @@ class EchoingTape(Tape):
         self._gain = 10 ** (decibels / 20)
         self._echo = np.zeros(int(seconds * 16_000), np.float32)
 
-    async def run(self, hear, play, report):
+    async def run(self, port):
         resampler = soxr.ResampleStream(24_000, 16_000, 1, quality="LQ")
 
         def played(count):
-            samples = play(count)
+            samples = port.play(count)
             self._echo = np.concatenate(
                 [self._echo, self._gain * resampler.resample_chunk(samples)]
             )
@@ -41,9 +42,9 @@ class EchoingTape(Tape):
 
         def heard(block):
             echo, self._echo = self._echo[: len(block)], self._echo[len(block) :]
-            hear(block + echo)
+            port.hear(block + echo)
 
-        await super().run(heard, played, report)
+        await super().run(SimpleNamespace(hear=heard, play=played))
 
 
 @pytest.fixture

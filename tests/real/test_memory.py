@@ -28,13 +28,16 @@ async def test_the_real_brain_draws_facts_merges_repeats_and_supersedes():
     async with open_robot(load_settings(), Events(), Wiring()) as robot:
         for words in ("I live in Oslo.", "Ha, good one.", "I live in Oslo.", "I moved to Porto."):
             robot.diary.heard(words, None)
+        for words in ("I'm allergic to nuts.", "I'm allergic to cats."):
+            robot.diary.heard(words, None)
         while await robot.consolidation.step():
             pass
-        porto, oslo = robot.diary.store.find("", ["semantic"], 10)
+        cats, nuts, porto, oslo = robot.diary.store.find("", ["semantic"], 10)
         [note] = robot.diary.recollect("Where do I live?", ()).notes
     assert "Oslo" in oslo.record.text
     assert (oslo.superseded_by, oslo.confidence > porto.confidence) == (porto.record.id, True)
     assert "Porto" in note
+    assert not (cats.superseded_by or nuts.superseded_by or porto.superseded_by)
 
 
 def test_a_real_voice_is_measured_as_loud_and_hurried_or_quiet_and_slow(voice):

@@ -19,7 +19,7 @@ pytestmark = [pytest.mark.models, pytest.mark.usefixtures("store")]
 
 
 def words(text):
-    return re.findall(r"[a-z0-9']+", text.lower())
+    return re.findall(r"[a-z0-9]+", text.lower().replace("'", ""))  # "it's" sounds as "its"
 
 
 def gone(processes):

@@ -17,7 +17,7 @@ from orbi.memory.index import TALK_GAP_SECONDS
 from orbi.memory.records import HEARD_ONCE, LIVE, lineage
 from orbi.memory.relevance import was_obeyed
 from orbi.memory.store import FACT_VAULTS, MemoryStore
-from orbi.memory.support import invents_nothing, supported
+from orbi.memory.support import contradicts, invents_nothing, negates, repeats, supported
 from orbi.memory.words import only_asks, share_found, stems, words_of
 
 LOOKS_BACK = timedelta(days=30)
@@ -26,10 +26,16 @@ FACTS_DRAWN, TALK_SUMMARISED, DAY_SUMMARISED = 1, 2, 3
 EMBEDDED_IN_A_STEP = 16
 MOST_READ_CHARACTERS = 900
 FEWEST_TO_SUMMARISE = 2
-COMPARED = 2
-COMPARABLE_LIKENESS = 0.5
+COMPARED = 4
+COMPARABLE_LIKENESS = 0.3
+_SLOTS = ("home", "job", "employer", "car", "age")
+"""A person has one of each at a time."""
 _VAULTS: dict[str, Vault] = {"Fact": "semantic", "Rule": "procedural", "Robot": "self"}
 _WAITING = f"speaker = '{USER}' AND vault = 'episodic' AND done = ? AND time > ?"
+
+
+def _is_of_the_user(fact: str) -> bool:
+    return fact.startswith("The user ") and not negates(fact)
 
 
 class Consolidation:
@@ -95,15 +101,15 @@ class Consolidation:
                 and self._is_new(fact, said)
             ):
                 relation, old = await self._relation(fact, said.time)
-                repeats = old if relation == "repeats" else None
+                same = old if relation == "repeats" else None
                 self._store.add(
-                    repeats.text if repeats else fact,
+                    same.text if same else fact,
                     _VAULTS[label],
                     said.time,
                     sources=(said.id,),
                     confidence=HEARD_ONCE,
-                    confirms=repeats and repeats.id,
-                    supersedes=lineage(old) if old and not repeats else None,
+                    confirms=same.id if same else None,
+                    supersedes=lineage(old) if old and not same else None,
                 )
 
     def _is_new(self, fact: str, said: Record) -> bool:
@@ -120,14 +126,14 @@ class Consolidation:
                 return
         relation, old = await self._relation(fact.text, fact.time, fact.id)
         if old:
-            repeats = relation == "repeats"
+            merges = relation == "repeats"
             self._store.add(
-                old.text if repeats else fact.text,
+                old.text if merges else fact.text,
                 fact.vault,
                 fact.time,
                 sources=fact.sources,
-                confirms=old.id if repeats else None,
-                supersedes=(fact.id,) if repeats else lineage(fact, old),
+                confirms=old.id if merges else None,
+                supersedes=(fact.id,) if merges else lineage(fact, old),
             )
 
     async def _relation(
@@ -146,16 +152,18 @@ class Consolidation:
             if not (entry.superseded_by or entry.record.kind or entry.record.id == itself)
             and entry.record.time.timestamp() <= time.timestamp()
         ]
-        for old in earlier:
-            if words_of(old.text) == words_of(fact):
-                return "repeats", old
-        for old in earlier[:COMPARED]:
-            relation = await self._ask("compare", f"Old: {old.text} New: {fact}")
-            # A repeat that brings a new word would lose it.
-            if relation.startswith("repeats") and supported(fact, f"I {old.text}"):
-                return "repeats", old
-            if relation.startswith("replaces"):
-                return "replaces", old
+        for relation, holds in (("repeats", repeats), ("replaces", contradicts)):
+            if old := next((old for old in earlier if holds(fact, old.text)), None):
+                return relation, old
+        rivals = [old for old in earlier if _is_of_the_user(old.text)][:COMPARED]
+        if (
+            rivals
+            and _is_of_the_user(fact)
+            and (slot := await self._ask("classify", fact)) in _SLOTS
+        ):
+            for old in rivals:
+                if await self._ask("classify", old.text) == slot:
+                    return "replaces", old
         return "adds", None
 
     async def _summarise_talk(self) -> bool:

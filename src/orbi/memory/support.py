@@ -8,6 +8,11 @@ _FILLER = stems("name named called likes wants prefers robot always should also 
 _NEGATIONS = {"not", "no", "never", "t", "nobody", "nothing", "without"}
 _DOUBTS = {"if", "wish", "maybe", "might", "perhaps", "imagine", "pretend", "suppose", "used"}
 _DOUBTS |= {"dreamt", "dreamed", "says", "thinks", "almost", "nearly", "were"}
+_NO_LONGER = stems("never more anymore longer")
+_ONE_VALUE = re.compile(
+    r"(?!the user (?:is|are)).+? (?:is|are) (?:called|in) "
+    r"|.*?\b(?:favou?rite \w+|name|password|code|number|birthday) is "
+)
 _FIRST_PERSON = {"i", "my", "me", "we", "our", "mine", "us"}
 
 
@@ -37,6 +42,19 @@ def supported(fact: str, said: str, asked: str = "") -> bool:
         and set(sorted(owned, key=source.lower().find)[:1]) <= set(map(stem, ours))
         and not of_the_user
     )
+
+
+def repeats(new: str, old: str) -> bool:
+    """A fact that brings a word of its own is no repeat: merging it would lose that word."""
+    return negates(new) == negates(old) and stems(new) - _FILLER <= stems(old) and bool(stems(new))
+
+
+def contradicts(new: str, old: str) -> bool:
+    """Whether it denies the old fact, or gives the same thing another name, place or value."""
+    if negates(new) != negates(old):
+        return stems(new) - _NO_LONGER == stems(old) - _NO_LONGER
+    frames = [_ONE_VALUE.match(fact.lower()) for fact in (new, old)]
+    return bool(frames[0] and frames[1] and frames[0][0] == frames[1][0] and not negates(new))
 
 
 def invents_nothing(summary: str, said: str) -> bool:
