@@ -80,3 +80,10 @@ async def test_a_loud_hurried_sentence_and_a_slow_quiet_one_are_remembered_as_su
     async with robot() as rig:
         await rig.turn("How is the garage?")
     assert rig.notes()[1] == 'The user said (loud, hurried): "The garage is flooded!"'
+
+
+async def test_a_request_for_help_is_not_told_that_nothing_is_remembered():
+    async with robot() as rig:
+        await rig.turn("How do I boil my rice?")
+        await rig.turn("Can you see my keys?")
+    assert rig.notes()[1:] == []

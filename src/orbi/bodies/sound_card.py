@@ -18,8 +18,11 @@ from orbi.contracts.errors import OrbiError
 Kind = Literal["input", "output"]
 NOUNS: dict[Kind, str] = {"input": "microphone", "output": "speaker"}
 BLOCK_SECONDS = 0.016
-LATENCY_SECONDS = {"input": 0.12, "output": 0.03}
-"""The microphone's buffer is emptied as it fills, so a large one rides out a stall for free."""
+LATENCY_SECONDS = {"input": 0.12, "output": 0.05}
+"""The microphone's buffer is emptied as it fills, so a large one rides out a stall for free.
+
+The speaker's delays every reply, but at 30 ms it runs dry about once in 25 turns on two busy cores.
+"""
 CHECK_SECONDS = 0.25
 STALL_SECONDS = 1.5
 RETRY_SECONDS = 2

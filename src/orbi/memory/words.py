@@ -21,6 +21,7 @@ _FIRST_PERSON = re.compile(
     r"\b(?:my|our|(?:do|did|am|was|have|had|are|were) (?:I|we)|(?:makes?|about) me)\b",
     re.IGNORECASE,
 )
+_WANTS_HELP = re.compile(r"\b(?:how do (?:I|we)|should|(?:can|could|will|would) (?:you|I|we))\b", re.I)
 _OPENS_QUESTION = re.compile(r"\W*(?:wh(?:at|o|ose|en|ere|ich)|how)\b", re.IGNORECASE)
 _ONLY_A_QUESTION = re.compile(r"[^.!,;:]*\?")
 
@@ -50,7 +51,9 @@ def share_found(wanted: str, within: str) -> float:
 
 
 def asks_about_self(text: str) -> bool:
-    return bool((text.endswith("?") or _OPENS_QUESTION.match(text)) and _FIRST_PERSON.search(text))
+    """Whether it asks for a fact of the speaker's own life, and not for advice or an action."""
+    asks = text.endswith("?") or _OPENS_QUESTION.match(text)
+    return bool(asks and _FIRST_PERSON.search(text) and not _WANTS_HELP.search(text))
 
 
 def only_asks(text: str) -> bool:
