@@ -24,6 +24,7 @@ def main() -> None:
     # Hearing, the voice and the audio threads come first: their work is short and awaited.
     psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or _nicer())
 
+    os.environ.pop("OMP_THREAD_LIMIT", None)  # the parent sets it while its voice detector loads
     import xllamacpp
 
     cpu = xllamacpp.ggml_backend_dev_type.GGML_BACKEND_DEVICE_TYPE_CPU

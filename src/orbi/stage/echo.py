@@ -29,7 +29,8 @@ class EchoPath:
     def played(self, samples: Samples) -> None:
         wide = np.concatenate([self._unfiltered, samples])
         self._unfiltered = wide[len(samples) :]
-        fresh = self._resampler.resample_chunk(np.convolve(wide, _LOW_PASS, "valid"))
+        filtered = np.convolve(wide, _LOW_PASS, "valid") if wide.any() else samples
+        fresh = self._resampler.resample_chunk(filtered)
         with self._lock:
             self._reference = np.concatenate([self._reference, fresh])[-MOST_REFERENCE_SAMPLES:]
 

@@ -54,7 +54,7 @@ class Expression:
     def follow(self, frame: Frame, delay_seconds: float) -> None:
         """Move with a frame that has gone to the speaker, when it is heard."""
         heard_at = self._loop.time() + delay_seconds
-        if self.mover:
+        if self.mover and (frame.voice_level or self.mover.motion.voice_level):
             self.mover.at(heard_at, partial(self._wobble, frame.voice_level))
         for offset, cue in frame.cues:
             if self.mover:

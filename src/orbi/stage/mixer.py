@@ -69,10 +69,10 @@ class Mixer:
             for offset, cue in frame.cues:
                 self._start_sound(cue, offset)
             chords, self._chords = self._chords[:count], self._chords[count:]
-        frame.voice_level = level(frame.samples)
-        frame.samples[: len(chords)] += chords
-        silent = not (frame.voice_level or len(chords))
+        silent = not (self._voice.sounding or frame.progress or len(chords))
         if not (silent and self._quiet_samples >= TAIL):  # at rest, the effects cost nothing
+            frame.voice_level = level(frame.samples)
+            frame.samples[: len(chords)] += chords
             # Loudness is heard roughly as the square root of amplitude, hence the square.
             gains = np.linspace(self._gain, self.volume, count, dtype=np.float32) ** 2
             frame.samples = soft_clip(self._effects.process(frame.samples)) * gains

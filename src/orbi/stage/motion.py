@@ -49,6 +49,7 @@ class Motion:
         self.posture = limits.rest
         self._rest = np.array(limits.rest, float)
         self._yaw, self._pitch, self._bearing = Glide(), Glide(), Glide()
+        self._gaze_angles, self._gaze_posture = (0.0, 0.0), _vector()
         self._thought, self._attention, self._sleep, self._stillness = (Glide() for _ in range(4))
         self._heard_at = -math.inf
         self._move: Move | None = None
@@ -109,9 +110,13 @@ class Motion:
         if now - self._heard_at > VOICE_HELD_SECONDS:
             self._bearing.go(0, now, 3 * BLEND_SECONDS)
         yaw = self._yaw.at(now) + self._bearing.at(now)
-        # The body takes its share, and more when the neck would run out.
-        turn = max(BODY_SHARE * abs(yaw), abs(yaw) - 0.7 * self._limits.head_against_body)
-        return _vector(yaw=yaw, pitch=self._pitch.at(now), body_yaw=math.copysign(turn, yaw))
+        pitch = self._pitch.at(now)
+        if (yaw, pitch) != self._gaze_angles:  # most ticks have no need to build it again
+            # The body takes its share, and more when the neck would run out.
+            turn = max(BODY_SHARE * abs(yaw), abs(yaw) - 0.7 * self._limits.head_against_body)
+            self._gaze_angles = yaw, pitch
+            self._gaze_posture = _vector(yaw=yaw, pitch=pitch, body_yaw=math.copysign(turn, yaw))
+        return self._gaze_posture
 
     def _expression(self, now: float) -> Vector:
         thought = self._thought.toward(self.thinking, now, SETTLE_SECONDS)
