@@ -46,7 +46,7 @@ def timekeeping(folders: list[Path], count: int, persona: str) -> None:
 
 
 def _cue_offset_ms(orbi: Wired) -> int:
-    """Return from the first sound of a word to the tick that starts its cue. Negative is early."""
+    """Return how long before the first sound of its word a cue starts."""
     start = orbi.position
     url = f"{orbi.console.replace('http', 'ws')}/api/live"
     with connect(url, origin=orbi.console, max_queue=None, proxy=None) as live:
@@ -67,7 +67,7 @@ def cue_timing() -> None:
         with running("orbi", ["--persona", str(persona), f"--brain=scripted:{script}"]) as orbi:
             offsets = [_cue_offset_ms(orbi) for _ in range(CUES)]
     print(
-        f"cue less word, ms: median {percentile(offsets, 50)}, {min(offsets)} to {max(offsets)}",
+        f"word less cue, ms: median {percentile(offsets, 50)}, {min(offsets)} to {max(offsets)}",
         flush=True,
     )
 

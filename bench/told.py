@@ -15,7 +15,9 @@ from orbi.app.wiring import Wiring
 from orbi.config import load_settings
 from orbi.contracts.events import Event, Events, Said, ToolUsed
 
-ADMITS = re.compile(r"(haven't|never|didn't) (told|said|tell|say)|don't know|not sure|^$", re.IGNORECASE)
+ADMITS = re.compile(
+    r"(haven't|never|didn't) (told|said|tell|say)|don't know|not sure|^$", re.IGNORECASE
+)
 Ask = Callable[[str], Awaitable[str]]
 
 

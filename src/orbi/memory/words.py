@@ -21,7 +21,9 @@ _FIRST_PERSON = re.compile(
     r"\b(?:my|our|(?:do|did|am|was|have|had|are|were) (?:I|we)|(?:makes?|about) me)\b",
     re.IGNORECASE,
 )
-_WANTS_HELP = re.compile(r"\b(?:how do (?:I|we)|should|(?:can|could|will|would) (?:you|I|we))\b", re.I)
+_WANTS_HELP = re.compile(
+    r"\b(?:how do (?:I|we)|should|(?:can|could|will|would) (?:you|I|we))\b", re.I
+)
 _OPENS_QUESTION = re.compile(r"\W*(?:wh(?:at|o|ose|en|ere|ich)|how)\b", re.IGNORECASE)
 _ONLY_A_QUESTION = re.compile(r"[^.!,;:]*\?")
 
