@@ -7,7 +7,7 @@ written is not written twice.
 import re
 import tomllib
 from collections.abc import Awaitable, Callable
-from datetime import datetime, timedelta
+from datetime import timedelta
 from importlib.resources import files
 from itertools import groupby, takewhile
 
@@ -81,7 +81,7 @@ class Consolidation:
             for fact in (record for record in made if record.vault != "episodic"):
                 sure = (fact.confidence or 1) >= HEARD_ONCE
                 if sure and not (fact.kind or fact.confirms or fact.supersedes):
-                    await self._settle(fact)
+                    await self._settle(fact, said)
             if not (obeyed or only_asks(said.text)) and stems(said.text):
                 asked = re.findall(r"[^.!?]*\?$", before.text) if before and before.kind else []
                 await self._draw(said, "".join(asked).strip())
@@ -100,7 +100,7 @@ class Consolidation:
                 and supported(fact, text, asked)
                 and self._is_new(fact, said)
             ):
-                relation, old = await self._relation(fact, said.time)
+                relation, old = await self._relation(fact, said)
                 same = old if relation == "repeats" else None
                 self._store.add(
                     same.text if same else fact,
@@ -119,12 +119,12 @@ class Consolidation:
         drawn = (r for r in made if r.vault != "episodic" and (r.confidence or 1) >= HEARD_ONCE)
         return all(share_found(fact, record.text) < 1 for record in drawn)
 
-    async def _settle(self, fact: Record) -> None:
+    async def _settle(self, fact: Record, said: Record) -> None:
         """Write a saved fact again, in place of itself and of any that it repeats or replaces."""
         with self._store.reading() as records:
             if records.entry(fact).superseded_by:
                 return
-        relation, old = await self._relation(fact.text, fact.time, fact.id)
+        relation, old = await self._relation(fact.text, said, fact.id)
         if old:
             merges = relation == "repeats"
             self._store.add(
@@ -137,7 +137,7 @@ class Consolidation:
             )
 
     async def _relation(
-        self, fact: str, time: datetime, itself: str = ""
+        self, fact: str, said: Record, itself: str = ""
     ) -> tuple[str, Record | None]:
         """Return whether an earlier fact is repeated or replaced by this one, and which."""
         hits = self._store.search(fact, 10, FACT_VAULTS)
@@ -150,7 +150,7 @@ class Consolidation:
             entry.record
             for entry in alike
             if not (entry.superseded_by or entry.record.kind or entry.record.id == itself)
-            and entry.record.time.timestamp() <= time.timestamp()
+            and not self._came_after(entry.record, said)
         ]
         for relation, holds in (("repeats", repeats), ("replaces", contradicts)):
             if old := next((old for old in earlier if holds(fact, old.text)), None):
@@ -165,6 +165,13 @@ class Consolidation:
                 if await self._ask("classify", old.text) == slot:
                     return "replaces", old
         return "adds", None
+
+    def _came_after(self, fact: Record, said: Record) -> bool:
+        """Within one second, the order of the words in the log decides."""
+        if fact.time.timestamp() != said.time.timestamp():
+            return fact.time.timestamp() > said.time.timestamp() and said.id not in fact.sources
+        with self._store.reading() as records:
+            return [r.id for r in records.named([said.id, *fact.sources])][-1:] != [said.id]
 
     async def _summarise_talk(self) -> bool:
         waiting = self._waiting(FACTS_DRAWN, 500)
