@@ -101,6 +101,45 @@ def tell(context: typer.Context, text: list[str]) -> None:
     flags.session(context).run(lambda session: tell(session, " ".join(text)))
 
 
+@app.command("eval")
+def evaluate(
+    context: typer.Context,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(help="Scenario files or folders, to run alone.")
+    ] = None,
+    persona: Persona = None,
+    brain: Brain = None,
+    adapter: Annotated[
+        str | None, typer.Option(metavar="auto|none|FILE", help="The embedded brain's adapter.")
+    ] = None,
+    split: Annotated[
+        str | None, typer.Option(metavar="test|tuning", help="The shipped cases to run.")
+    ] = None,
+    bfcl: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Berkeley Function Calling questions.")
+    ] = None,
+    bfcl_answers: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Their answers, if not beside them.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="KIND", help="Run only this kind. Repeatable.")
+    ] = None,
+    limit: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Run a sample, the same each time.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write every case and figure as JSON.")
+    ] = None,
+) -> None:
+    """Score a brain and a persona on scenarios, in a made-up world."""
+    from orbi.cli.evaluate import Selection, score
+
+    selection = Selection(paths or (), split, bfcl, bfcl_answers, only or (), limit)
+    session = flags.session(context)
+    session.flags["adapter"] = adapter
+    session.run(lambda session: score(session, selection, out))
+
+
 @devices.callback(invoke_without_command=True)
 def devices_alone(context: typer.Context) -> None:
     """List serial ports, microphones and speakers, or accept a port."""
