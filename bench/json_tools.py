@@ -1,6 +1,6 @@
 """The baseline for `orbi eval`: the stock model, offered JSON schemas and making JSON calls.
 
-Tools and calls are in the tags that SmolLM2 was trained on. No grammar holds it, as is usual.
+Tools and calls are in the tags that SmolLM2 was trained on. No grammar holds a call.
 """
 
 import argparse
@@ -22,9 +22,9 @@ from orbi.brains.embedded import Q8_0
 from orbi.brains.engine import Engine
 from orbi.brains.native import NativeDialect
 from orbi.cli.evaluate import Selection, case_progress
-from orbi.contracts.brain import Brain, Chore, Prompt
+from orbi.contracts.brain import Brain, Chore, Message, Note, Outcome, Prompt, Reply, UserWords
 from orbi.contracts.cues import Repertoire
-from orbi.contracts.tools import ToolCall
+from orbi.contracts.tools import ToolCall, ToolResult
 
 CONTEXT_TOKENS = 4096
 MOST_REPLY_TOKENS = 100
@@ -33,20 +33,44 @@ TOOLS = """
 You have access to the following tools:
 <tools>{tools}</tools>
 
-When the user asks for something that a tool does, write only the call, in this format:
+When the user asks for things that tools do, write only the calls, in this format:
 <tool_call>[{{"name": "tool_name", "arguments": {{"argument": "value"}}}}]</tool_call>
-When no tool is needed, or you have a tool's response, answer in one or two short sentences."""
+When no tool is needed, or you have a tool's result, answer in one or two short sentences."""
+
+
+def _example(user: str, name: str, arguments: Json, result: str, reply: str) -> list[Message]:
+    call = ToolCall(name, name, arguments)
+    return [UserWords(user), Reply("", (call,)), Outcome(call, ToolResult(result)), Reply(reply)]
+
+
+# None shows silence: after one that does, it is silent whatever is said.
+EXAMPLES = (
+    *_example("Turn left.", "move", {"direction": "left", "amount": 90}, "Turned.", "Done."),
+    *_example("Is Lima warm today?", "web_search", {"query": "Lima weather"}, "Hot.", "It's hot."),
+    *(UserWords("Why do cats purr?"), Reply("They purr because they feel safe.")),
+    *_example("What's this?", "see", {"question": "What is this?"}, "A cup.", "It's a cup."),
+    *(UserWords("I had a long day."), Reply("Poor you! What happened?")),
+)
+WORDS_ONLY = r"root ::= [^<{\x5b\n]+"
 
 
 class JsonDialect(NativeDialect):
-    """The model's chat template has no place for tools, so they go into the messages' text."""
+    """The model's chat template has no place for tools, so they go into the messages' text.
+
+    Two things help it. The date is in the system message, since beside the user's words it draws
+    calls of `remind`. And a turn has one round of calls, or it repeats them.
+    """
 
     def request(self, prompt: Prompt) -> Json:
-        body = super().request(replace(prompt, repertoire=Repertoire()))
+        dates = [m for m in prompt.messages if isinstance(m, Note) and m.lasting]
+        shown = (*EXAMPLES, *(m for m in prompt.messages if m not in dates))
+        body = super().request(replace(prompt, messages=shown, repertoire=Repertoire()))
         system, *rest = body["messages"]
+        system["content"] += "".join(f"\n{date.text}" for date in dates)
         system["content"] += TOOLS.format(tools=json.dumps(body["tools"]))
-        messages = [system, *map(_as_text, rest)]
-        return {"messages": messages, "max_tokens": MOST_REPLY_TOKENS, "temperature": 0}
+        body = {"messages": [system, *map(_as_text, rest)], "max_tokens": MOST_REPLY_TOKENS}
+        has_called = isinstance(shown[-1], Outcome)
+        return body | {"temperature": 0} | ({"grammar": WORDS_ONLY} if has_called else {})
 
     def reader(self, prompt: Prompt) -> "_Reader":
         return _Reader()
@@ -54,7 +78,7 @@ class JsonDialect(NativeDialect):
 
 def _as_text(message: Json) -> Json:
     if message["role"] == "tool":
-        return {"role": "user", "content": f"<tool_response>{message['content']}</tool_response>"}
+        return {"role": "user", "content": f"Result: {message['content']}"}
     functions = [call["function"] for call in message.get("tool_calls", ())]
     calls = [{"name": f["name"], "arguments": json.loads(f["arguments"])} for f in functions]
     called = f"<tool_call>{json.dumps(calls)}</tool_call>" * bool(calls)

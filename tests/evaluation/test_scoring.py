@@ -104,6 +104,12 @@ async def test_cases_share_nothing_with_each_other_or_with_the_users_home():
     assert not settings.home.exists()
 
 
+async def test_an_earlier_turn_that_ends_at_its_call_leaves_the_next_to_the_brain():
+    earlier = [{"user": "Sleep.", "calls": {"sleep": {}}, "reply": "Night."}]
+    result = await trial(Case(kind="talk", user="Wake up.", earlier=earlier), "Morning.")
+    assert result.conduct.said == "Morning."
+
+
 async def test_the_web_is_on_the_menu_and_answers_from_the_scenario():
     case = Case(
         kind="web",

@@ -83,12 +83,12 @@ async def _witness(site: Site) -> tuple[Witness, str]:
 async def _trial(site: Site, persona: Persona, witness: Witness, case: Case) -> Trial:
     events, seen = Events(), list[Event]()
     wiring = replace(scenery(case), brain=witness, fetch=site.wiring.fetch, now=lambda: NOW)
-    witness.begin(case)
     with tempfile.TemporaryDirectory(prefix="orbi-eval-") as home:
         async with open_robot(_apart(site.settings, Path(home)), events, wiring) as robot:
-            await _set_the_scene(robot, case)
+            await _set_the_scene(robot, witness, case)
             if reason := reason_to_skip(case, persona, {tool.name for tool in robot.tools.specs}):
                 return Trial(kind=case.kind, user=case.user, skipped=reason)
+            witness.begin(case)
             with events.subscribed(seen.append):
                 await _turn(robot, case.user, case.typed)
     conduct = witness.conduct
@@ -121,11 +121,12 @@ def _apart(settings: Settings, home: Path) -> Settings:
     )
 
 
-async def _set_the_scene(robot: Robot, case: Case) -> None:
+async def _set_the_scene(robot: Robot, witness: Witness, case: Case) -> None:
     for memory in case.memories:
         robot.diary.store.add(memory, "episodic", NOW - MEMORY_AGE, speaker=USER)
     robot.diary.store.embed()
     for turn in case.earlier:
+        witness.play(turn)
         await _turn(robot, turn.user, typed=True)
 
 

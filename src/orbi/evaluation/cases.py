@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
+from jsonschema import Draft202012Validator, SchemaError
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -38,6 +39,14 @@ def _compiles(pattern: str) -> str:
     except re.error as error:
         raise ValueError(f"it is not a regular expression ({error})") from None
     return pattern
+
+
+def _is_schema(schema: dict[str, Any]) -> dict[str, Any]:
+    try:
+        Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        raise ValueError(f"it is not a JSON Schema ({error.message})") from None
+    return schema
 
 
 Pattern = Annotated[str, AfterValidator(_compiles)]
@@ -95,7 +104,7 @@ class Function(_Table, frozen=True):
 
     name: str
     description: str
-    parameters: dict[str, Any]
+    parameters: Annotated[dict[str, Any], AfterValidator(_is_schema)]
 
 
 class Case(_Table, frozen=True):

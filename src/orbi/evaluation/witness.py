@@ -1,5 +1,6 @@
 """Stands between a robot and its brain, and notes what the model itself wrote."""
 
+import uuid
 from collections import deque
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -10,7 +11,7 @@ from jsonschema import Draft202012Validator
 from orbi.contracts.brain import Brain, Chore, Prompt
 from orbi.contracts.errors import OrbiError
 from orbi.contracts.tools import ToolCall
-from orbi.evaluation.cases import Case
+from orbi.evaluation.cases import Case, Earlier
 from orbi.evaluation.report import Call, Conduct
 
 MOST_STEPS = 6
@@ -35,15 +36,16 @@ class Witness(Brain):
     def history_bytes(self) -> int:
         return self._brain.history_bytes
 
+    def play(self, turn: Earlier) -> None:
+        """Answer the next turn as it is written."""
+        calls = [ToolCall(uuid.uuid4().hex, *call) for call in turn.calls.items()]
+        self._scripted = deque([[*calls], [turn.reply]] if calls else [[turn.reply]])
+
     def begin(self, case: Case) -> None:
-        """The case's earlier turns are answered as it has them, and the next by the brain."""
+        """Leave the next turn to the brain."""
         self.conduct, self._first_step_only = Conduct(), case.kind == "bfcl"
         self._steps_left = 1 if self._first_step_only else MOST_STEPS
         self._scripted.clear()
-        for number, turn in enumerate(case.earlier):
-            if calls := turn.calls.items():
-                self._scripted.append([ToolCall(f"call_{number}_{n}", n, a) for n, a in calls])
-            self._scripted.append([turn.reply])
 
     async def warm(self, prompt: Prompt) -> None:
         if prompt != self._warmed:
