@@ -10,7 +10,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 UV = "uv==0.14.0"
-EXTRAS = ("firmware", "reachy")
+TORCH = "torch==2.13.0"
+EXTRAS = ("firmware", "train", "reachy")
 """In the order of installing. Reachy's is last, because it holds some packages back."""
 
 
@@ -56,10 +57,13 @@ def set_up(
     if not (Path(python).exists() and stamp.exists() and stamp.read_text() == wanted):
         print(f"Setting up {environment} (once)...", file=sys.stderr)
         install = [bring_uv(environment), "pip", "install", "--quiet", "--python", python]
+        if "train" in extras:  # it is in no lock, so that a build for another device is kept
+            _step(python, "-m", "pip", "install", "--quiet", TORCH)
+        install.append("--no-deps")
         for lock in locks:
             _step(*install, "--compile-bytecode", "--require-hashes", "--requirements", str(lock))
         if with_orbi:
-            _step(*install, "--no-deps", "--editable", ".")
+            _step(*install, "--editable", ".")
         for name in extras:
             (environment / f"{name}.extra").touch()
         stamp.write_text(wanted)

@@ -18,6 +18,7 @@ def pins(name):
 
 def test_an_extra_moves_only_the_versions_that_it_must():
     assert pins("run") < pins("firmware") < pins("dev")
+    assert pins("run") < pins("train")
     moved = {name for name, _ in pins("run") - pins("reachy")}
     assert moved <= {"huggingface-hub", "onnxruntime", "websockets"}
 

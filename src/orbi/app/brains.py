@@ -8,6 +8,7 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
+from orbi.app.adapters import adapter_label, chosen_adapter
 from orbi.app.brain_names import Named, named_chain, setup
 from orbi.app.wiring import Part, Site, local_time, model_store
 from orbi.brains.chain import Chain
@@ -86,6 +87,8 @@ class Plan:
     def _part(self, named: Named, brain: Brain) -> Part:
         role = "brain" if named == self.names[0] else "next brain"
         name = brain.description if isinstance(brain, ServerBrain) else _label(named)
+        if isinstance(brain, EmbeddedBrain) and brain.adapter:
+            name += f" with {adapter_label(brain.adapter)}"
         if isinstance(brain, EmbeddedBrain) and brain.device:
             name += f" on {brain.device}"
         return Part(role, name, real=named.kind != "scripted")
@@ -99,7 +102,7 @@ async def plan(site: Site) -> Plan:
     made = Plan(site, named_chain(settings))
     for named in made.names:
         if named.kind == "embedded":
-            named.model_file()
+            chosen_adapter(settings, named.model_file())
         else:
             made.built[named] = _not_embedded(settings, site.stack, named, today)
         if named.is_server and (retirement := setup(settings, named).retirement(today)):
@@ -152,7 +155,8 @@ def embedded_brain(
     """Its engine starts when it is first used."""
     model = file or model_store(settings).path(catalogue.BRAIN) / "model.gguf"
     context = OWN_MODEL_CONTEXT_TOKENS if file else CONTEXT_TOKENS
-    brain = EmbeddedBrain(model, settings.cache, settings.threads, context)
+    adapter = chosen_adapter(settings, file)
+    brain = EmbeddedBrain(model, settings.cache, settings.threads, context, adapter)
     stack.push_async_callback(brain.close)
     return brain
 

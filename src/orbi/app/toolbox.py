@@ -51,7 +51,8 @@ def toolbox(
     ]
 
     def allowed(tools: Iterable[Tool]) -> list[Tool]:
-        return [browsing.watched(reading.fitted(t)) for t in tools if _allows(persona, t.spec)]
+        had = (site.wiring.stand_in(tool) for tool in tools if allows(persona, tool.spec))
+        return [browsing.watched(reading.fitted(tool)) for tool in had]
 
     def present() -> list[Tool]:
         others = allowed(chain(body_tools, lasting, *sources))
@@ -59,11 +60,11 @@ def toolbox(
 
     names = [tool.spec.name for tool in body_tools]
     _check_names(persona, [*names, *OWN_TOOLS, *site.settings.mcp, WEB, LEARNED])
-    site.parts.extend(browsing.parts([t.spec.name for t in lasting if _allows(persona, t.spec)]))
+    site.parts.extend(browsing.parts([t.spec.name for t in lasting if allows(persona, t.spec)]))
     return Registry(present)
 
 
-def _allows(persona: Persona, tool: ToolSpec) -> bool:
+def allows(persona: Persona, tool: ToolSpec) -> bool:
     """A persona names a tool, the server or device that supplies it, or all that read the web."""
     names = {tool.name, tool.source, WEB * tool.reads_web} - {""}
     wanted = persona.tools is None or not names.isdisjoint(persona.tools)

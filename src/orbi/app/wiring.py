@@ -17,6 +17,7 @@ from orbi.contracts.capabilities import Sound
 from orbi.contracts.errors import first_leaf
 from orbi.contracts.events import Events, Notice
 from orbi.contracts.tasks import cancel
+from orbi.contracts.tools import Tool
 from orbi.models.catalogue import Model
 from orbi.models.store import ModelStore, Progress
 from orbi.stage.metronome import Metronome, in_a_thread
@@ -54,6 +55,8 @@ class Wiring:
     browser: Browser | None = None
     brain: Brain | None = None
     """Takes the place of the one that the settings name."""
+    stand_in: Callable[[Tool], Tool] = lambda tool: tool
+    """May answer in a tool's place, as an evaluation's made-up world does."""
     fetch: Fetch = ModelStore.fetch
     now: Callable[[], datetime] = local_time
     uptime: Callable[[], float] = uptime

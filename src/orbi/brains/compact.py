@@ -32,15 +32,18 @@ OFFER_EAGERNESS = 1.5
 """Added to that of an offered tool, which has no examples, and so loses to "I can't"."""
 _TO_USE_A_MEMORY = [("I", -3.0), ("Yes", -3.0), ("That", -3.0), (" recall", -5.0)]
 """Given one, it would still say "I don't know", speak as the user, or only agree with it."""
+_NO_LESSONS: Json = {"lessons": [], "asides": {"offer": "", "occasion": ""}, "reluctance": {}}
 
 
 class CompactDialect:
     path = "completions"
     history_bytes = 2_400
 
-    def __init__(self) -> None:
+    def __init__(self, trained: bool = False) -> None:
+        """A model that was trained on the dialect needs no example turns, and no nudging."""
         lessons = (files("orbi.brains") / "compact_lessons.toml").read_text(encoding="utf-8")
-        data = tomllib.loads(lessons)
+        data = _NO_LESSONS if trained else tomllib.loads(lessons)
+        self._trained = trained
         self._transcript = Transcript(data["lessons"], data["asides"])
         self._reluctance = [(f" {token}", -amount) for token, amount in data["reluctance"].items()]
 
@@ -51,21 +54,25 @@ class CompactDialect:
 
     def request(self, prompt: Prompt) -> Json:
         tools = callable_now(prompt)
-        just_asked = prompt.messages and isinstance(prompt.messages[-1], UserWords)
-        guests = [tool for tool in tools if just_asked and tool not in prompt.tools]
-        leanings = {_opening(tool): OFFER_EAGERNESS for tool in guests}
-        leanings |= {_opening(tool): -MOVE_RELUCTANCE for tool in tools if tool.moves}
-        openings = {' "', *map(_opening, tools), f" {NOT_FOR_IT[:-2]}"}
-        reluctance = [pair for pair in self._reluctance if pair[0] in openings]
-        for_a_memory = _TO_USE_A_MEMORY * _has_recalled(prompt)
         return {
             "prompt": f"{self._transcript.of(prompt)} ->",
             "grammar": grammar(tools, silences(prompt), few(prompt.repertoire)),
             "stop": ["\n"],
             "max_tokens": MOST_REPLY_TOKENS,
             "temperature": 0,
-            "logit_bias": [*reluctance, *leanings.items(), *for_a_memory],
+            "logit_bias": self._nudges(prompt, tools),
         }
+
+    def _nudges(self, prompt: Prompt, tools: list[ToolSpec]) -> list[tuple[str, float]]:
+        caution = {_opening(tool): -MOVE_RELUCTANCE for tool in tools if tool.moves}
+        if self._trained:
+            return [*caution.items()]
+        just_asked = prompt.messages and isinstance(prompt.messages[-1], UserWords)
+        guests = [tool for tool in tools if just_asked and tool not in prompt.tools]
+        leanings = {_opening(tool): OFFER_EAGERNESS for tool in guests} | caution
+        openings = {' "', *map(_opening, tools), f" {NOT_FOR_IT[:-2]}"}
+        reluctance = [pair for pair in self._reluctance if pair[0] in openings]
+        return [*reluctance, *leanings.items(), *_TO_USE_A_MEMORY * _has_recalled(prompt)]
 
     def chore_request(self, chore: Chore) -> Json:
         if chore.code:

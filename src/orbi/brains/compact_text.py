@@ -22,10 +22,14 @@ from orbi.contracts.tools import ToolCall, ToolSpec, parameter_names
 
 QUIET = "nothing()"
 NOT_FOR_IT = "ignore()"
+NAIVE = "You know nothing of the world but what you are taught."
 
 
 class Transcript:
-    """`lessons` and `asides` are those of `compact_lessons.toml`."""
+    """`lessons` and `asides` are those of `compact_lessons.toml`. A trained model has none.
+
+    An adapter has learned this very text, so a change here needs the adapter scored again.
+    """
 
     def __init__(self, lessons: Sequence[Json], asides: Mapping[str, str]) -> None:
         self._lessons, self._asides = lessons, asides
@@ -69,6 +73,7 @@ class Transcript:
         return "\n".join(
             [
                 flat(prompt.persona.prompt),
+                *[NAIVE] * (persona.naive and not self._lessons),
                 "You reply with words in quotes, or with one of these actions:",
                 *(flat(tool.menu_line) for tool in prompt.tools),
                 f"{QUIET} - Stay quiet, when asked to.",
@@ -87,7 +92,7 @@ class Transcript:
                     and lesson.get("naive", persona.naive) == persona.naive
                 ),
             ]
-        )
+        ).rstrip()
 
 
 def flat(text: str) -> str:

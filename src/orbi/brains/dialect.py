@@ -43,6 +43,8 @@ class DialectBrain(Brain):
         self._dialect = dialect
         self._has_vision = has_vision
         self._met = False
+        self._trained = False
+        """An adapter has taught its model the compact dialect."""
 
     @property
     def sees(self) -> bool:
@@ -62,9 +64,9 @@ class DialectBrain(Brain):
 
     def _heed_props(self, props: Json, name: str) -> None:
         """Take what llama.cpp's `/props` says."""
-        native = props["chat_template_caps"]["supports_tools"]
+        native = props["chat_template_caps"]["supports_tools"] and not self._trained
         self._has_vision = props["modalities"]["vision"]
-        self._dialect = NativeDialect(name) if native else CompactDialect()
+        self._dialect = NativeDialect(name) if native else CompactDialect(self._trained)
 
     async def _read(self, client: Client, prompt: Prompt, extra: Json) -> list[Json]:
         """Have a prompt read. It is streamed, so that a cancellation reaches the engine."""

@@ -2,12 +2,12 @@
 
 import math
 import re
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager
 from functools import partial
 from pathlib import Path
 
-from orbi.brains.client import Client
+from orbi.brains.client import Client, Json
 from orbi.brains.compact import CompactDialect
 from orbi.brains.dialect import DialectBrain, converse, do_chore
 from orbi.brains.engine import Engine
@@ -29,18 +29,30 @@ SET_ASIDE_MEBIBYTES = 512
 """A chore displaces the conversation into memory, from where it is back in about 0.1 s."""
 _STOPPABLE = {"return_progress": True}
 """The engine notices that it was left only when it has something to send."""
+_UNADAPTED = {"lora": [{"id": 0, "scale": 0}]}
+"""An adapter is for conversation. Chores and code are left to the model as it came."""
 _ENDS_SENTENCE = re.compile(r"[.?!\n]['\")]*\n?|")
 
 
 class EmbeddedBrain(DialectBrain):
-    def __init__(self, model: Path, cache: Path, threads: int, context_tokens: int) -> None:
-        super().__init__(CompactDialect(), has_vision=False)
+    def __init__(
+        self,
+        model: Path,
+        cache: Path,
+        threads: int,
+        context_tokens: int,
+        adapter: Path | None = None,
+    ) -> None:
+        super().__init__(CompactDialect(bool(adapter)), has_vision=False)
+        self.adapter, self._trained = adapter, bool(adapter)
+        self._worn: Json | None = {}
         projector = next(iter(sorted(model.parent.glob("mmproj*.gguf"))), "")
-        file = model.stat()
-        self._prefixes = PrefixCache(cache / "prompts", f"{model} {file.st_size} {file.st_mtime}")
+        files = [(f, f.stat().st_size, f.stat().st_mtime) for f in (model, adapter) if f]
+        self._prefixes = PrefixCache(cache / "prompts", repr(files))
         options = {
             "model": str(model),
             "projector": str(projector),
+            "adapters": [str(adapter)] * bool(adapter),
             "threads": threads,
             "n_ctx": context_tokens,
             "cache_type_k": Q8_0,
@@ -60,7 +72,7 @@ class EmbeddedBrain(DialectBrain):
 
     async def warm(self, prompt: Prompt) -> None:
         self._engine.after_start = partial(self._load_prefix, prompt)
-        async with self._engine.use() as client:
+        async with self._use({}) as client:
             await self._load_prefix(prompt, client)
 
     async def reply(self, prompt: Prompt) -> AsyncGenerator[str | ToolCall, None]:
@@ -68,7 +80,7 @@ class EmbeddedBrain(DialectBrain):
         for may_retry in (True, False):
             try:
                 async with (
-                    self._engine.use() as client,
+                    self._use({}) as client,
                     aclosing(converse(client, self._dialect, prompt, {})) as pieces,
                 ):
                     async for piece in pieces:
@@ -80,18 +92,19 @@ class EmbeddedBrain(DialectBrain):
                     raise
 
     async def complete(self, chore: Chore) -> str:
-        async with self._engine.use() as client:
-            return await do_chore(client, self._dialect, chore, _STOPPABLE)
+        wearing = _UNADAPTED if self.adapter else {}
+        async with self._use(wearing) as client:
+            return await do_chore(client, self._dialect, chore, _STOPPABLE | wearing)
 
     async def prefill(self, prompt: Prompt) -> None:
-        async with self._engine.use() as client:
+        async with self._use({}) as client:
             await self._read(client, prompt, _STOPPABLE)
 
     async def end_probability(self, prompt: Prompt) -> float | None:
         """Take the closing punctuation off, and see how much the model wants it back."""
         if not isinstance(self._dialect, CompactDialect):
             return None
-        async with self._engine.use() as client:
+        async with self._use({}) as client:
             choices = await self._read(client, prompt, _STOPPABLE | {"n_probs": 40})
         tops = [
             t["top_logprobs"] for c in choices for t in (c["logprobs"] or {}).get("content", ())
@@ -99,6 +112,19 @@ class EmbeddedBrain(DialectBrain):
         if not tops:
             return None
         return sum(math.exp(t["logprob"]) for t in tops[0] if _ENDS_SENTENCE.fullmatch(t["token"]))
+
+    @asynccontextmanager
+    async def _use(self, wearing: Json) -> AsyncIterator[Client]:
+        """A change of adapter wipes what the engine has just fetched back from memory.
+
+        So the change is made with a prompt of one token, ahead of the one that matters.
+        """
+        async with self._engine.use() as client:
+            if wearing != self._worn:
+                self._worn = None
+                await client.ask("completions", {"prompt": "#", "max_tokens": 1, **wearing})
+                self._worn = wearing
+            yield client
 
     async def _meet(self) -> None:
         async with self._engine.use() as client:

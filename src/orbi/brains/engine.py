@@ -17,7 +17,10 @@ _CHILD = Path(__file__).with_name("engine_child.py")
 
 
 class Engine:
-    """`options` are llama.cpp's `common_params`, with `model`, `projector` and `threads`."""
+    """`options` are llama.cpp's `common_params`, with `model`, `projector` and `threads`.
+
+    `adapters` may list LoRA files.
+    """
 
     def __init__(self, options: dict[str, Any], log: Path) -> None:
         self.device = ""

@@ -33,6 +33,7 @@ def main() -> None:
     params = xllamacpp.CommonParams()
     params.model.path = options.pop("model")
     params.mmproj.path = options.pop("projector")
+    params.lora_adapters = list(map(xllamacpp.CommonAdapterLoraInfo, options.pop("adapters", ())))
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = options.pop("threads")
     # Mapped weights would be held twice once repacked, and can be paged out between turns.
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE

@@ -20,6 +20,12 @@ _OPTIONS = {
     "num_ctx": "num_ctx",
 }
 _DROPPED_BY_OLLAMA = ("minimum", "maximum", "default")
+_TRAINED = "{{/* trained on Orbi's compact dialect */}}{{ .Prompt }}"
+
+
+def modelfile(base: str, adapter: str) -> str:
+    """For `ollama create`. Its template is how the model is known again."""
+    return f'FROM {base}\nADAPTER {adapter}\nTEMPLATE "{_TRAINED}"\n'
 
 
 class _Client(Client):
@@ -58,7 +64,9 @@ class OllamaBrain(ServerBrain):
         if not isinstance(model, dict):
             raise self._client.refusal(404, "the answer was not Ollama's")
         abilities = model.get("capabilities") or ()
-        self._dialect = NativeDialect(self.name) if "tools" in abilities else UnguidedDialect()
+        self._trained = model.get("template") == _TRAINED
+        native = "tools" in abilities and not self._trained
+        self._dialect = NativeDialect(self.name) if native else UnguidedDialect(self._trained)
         self._has_vision = self._setup.sees and "vision" in abilities
         self._relayed = self._relayed or bool(model.get("remote_host"))
 

@@ -86,7 +86,7 @@ class ServerBrain(DialectBrain):
         return self._setup.extras(self._model)
 
     async def _converse(self, prompt: Prompt) -> AsyncGenerator[str | ToolCall, None]:
-        for dialect in (self._dialect, UnguidedDialect(must_speak=True)):
+        for dialect in (self._dialect, UnguidedDialect(self._trained, must_speak=True)):
             with suppress(Garbled):
                 async with aclosing(
                     converse(self._client, dialect, prompt, self._extras)

@@ -22,8 +22,8 @@ class UnguidedDialect:
     path = CompactDialect.path
     history_bytes = CompactDialect.history_bytes
 
-    def __init__(self, must_speak: bool = False) -> None:
-        self._compact = CompactDialect()
+    def __init__(self, trained: bool = False, must_speak: bool = False) -> None:
+        self._compact = CompactDialect(trained)
         self._opening = ' "' * must_speak
 
     def request(self, prompt: Prompt) -> Json:

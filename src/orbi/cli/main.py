@@ -140,6 +140,38 @@ def evaluate(
     session.run(lambda session: score(session, selection, out))
 
 
+@app.command()
+def train(
+    context: typer.Context,
+    persona: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE", help="Train for this persona alone.")
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Turns in that persona's manner.")
+    ] = None,
+    base: Annotated[
+        str, typer.Option(metavar="NAME", help="smollm2-1.7b, smollm2-135m or qwen2.5-7b.")
+    ] = "smollm2-1.7b",
+    steps: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Conversations to learn from.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="For the checkpoint and the results.")
+    ] = None,
+    brain: Annotated[
+        str | None, typer.Option(metavar="embedded:FILE", help="qwen2.5-7b's GGUF, for the gate.")
+    ] = None,
+    gate: Annotated[bool, typer.Option(help="Score it, and use it if it passes.")] = True,
+) -> None:
+    """Train an adapter for the embedded brain, and use it if it beats the stock model."""
+    from orbi.app.training import Order
+    from orbi.cli.train import train
+
+    session = flags.session(context)
+    order = Order(base, "persona" in session.flags, data, steps, out)
+    session.run(lambda session: train(session, order, gate))
+
+
 @devices.callback(invoke_without_command=True)
 def devices_alone(context: typer.Context) -> None:
     """List serial ports, microphones and speakers, or accept a port."""

@@ -61,6 +61,23 @@ BRAIN = Model(
     size=1_015 * MB,
     converter="orbi.models.to_gguf:smollm",
 )
+TINY_BRAIN = replace(
+    BRAIN,
+    name="smollm2-135m",
+    role="trial brain",
+    repository="HuggingFaceTB/SmolLM2-135M-Instruct",
+    sources=(
+        Source("config.json", 861),
+        *BRAIN.sources[1:3],
+        Source(
+            "model.safetensors",
+            269_060_552,
+            "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c",
+        ),
+    ),
+    size=145 * MB,
+)
+"""Too small to be of use, but it tries out training in minutes."""
 EYES = Model(
     name="smolvlm-256m",
     role="eyes",
@@ -222,7 +239,7 @@ MORE_LANGUAGES = {
 }  # fmt: skip
 """Whisper knows these and Piper has voices for them, but none is chosen as the default."""
 DEFAULTS = (BRAIN, EYES, EARS, VOICE, MEANING)
-CATALOGUE = (BRAIN, EYES, MEANING, *WHISPERS, *(v for _, v in LANGUAGES.values() if v))
+CATALOGUE = (BRAIN, TINY_BRAIN, EYES, MEANING, *WHISPERS, *(v for _, v in LANGUAGES.values() if v))
 
 
 def language(code: str) -> tuple[str, Model | None]:

@@ -26,13 +26,17 @@ _VISION_CHAT = (
 
 
 def smollm(originals: Path, target: Path, report: Fraction) -> None:
-    """Write `model.gguf` in Q4_K, with the embeddings (which are also its output) in Q8_0."""
+    """Write `model.gguf` in Q4_K, with the embeddings (which are also its output) in Q8_0.
+
+    A model too narrow for Q4_K's blocks is all in Q8_0.
+    """
     config = _read_json(originals / "config.json")
     writer = _language_model(originals, target, config)
     for name, weights in _tensors(originals, report):
-        kind = Format.Q8_0 if "embed_tokens" in name else Format.Q4_K
+        is_wide = config["hidden_size"] % gguf.QK_K == 0
+        kind = Format.Q4_K if is_wide and "embed_tokens" not in name else Format.Q8_0
         _add_language_tensor(writer, config, name, weights, kind)
-    _finish(writer)
+    finish(writer)
 
 
 def smolvlm(originals: Path, target: Path, report: Fraction) -> None:
@@ -49,8 +53,8 @@ def smolvlm(originals: Path, target: Path, report: Fraction) -> None:
         else:
             name = name.replace("text_model.", "")
             _add_language_tensor(writer, text, name, weights, Format.Q8_0)
-    _finish(writer)
-    _finish(projector)
+    finish(writer)
+    finish(projector)
 
 
 def _read_json(path: Path) -> Any:
@@ -117,14 +121,18 @@ def _projector(target: Path, config: dict[str, Any]) -> gguf.GGUFWriter:
     return writer
 
 
+def row_order(config: dict[str, Any], name: str, count: int) -> NDArray[np.intp] | slice:
+    """llama.cpp rotates a Llama's neighbouring rows; the originals pair each head's two halves."""
+    if config["model_type"] != "llama" or not ("q_proj" in name or "k_proj" in name):
+        return slice(None)
+    half = config["hidden_size"] // config["num_attention_heads"] // 2
+    return np.arange(count).reshape(-1, 2, half).swapaxes(1, 2).ravel()
+
+
 def _add_language_tensor(
     writer: gguf.GGUFWriter, config: dict[str, Any], name: str, weights: Weights, kind: Format
 ) -> None:
-    if "q_proj" in name or "k_proj" in name:
-        # llama.cpp rotates neighbouring rows; the originals pair each head's two halves.
-        half = config["hidden_size"] // config["num_attention_heads"] // 2
-        rows = weights.reshape(-1, 2, half, weights.shape[1])
-        weights = rows.swapaxes(1, 2).reshape(weights.shape)
+    weights = weights[row_order(config, name, len(weights))]
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     _add(writer, names, name, weights, kind)
 
@@ -143,7 +151,7 @@ def _add(
     writer.add_tensor(gguf_name, np.concatenate(blocks), raw_dtype=kind)
 
 
-def _finish(writer: gguf.GGUFWriter) -> None:
+def finish(writer: gguf.GGUFWriter) -> None:
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
