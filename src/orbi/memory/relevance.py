@@ -11,6 +11,7 @@ from orbi.memory.store import MemoryStore
 from orbi.memory.words import (
     LIGHT_WORDS,
     asks_about_self,
+    asks_for_a_fact,
     content_words,
     only_asks,
     share_found,
@@ -19,12 +20,14 @@ from orbi.memory.words import (
 
 LOOKED_THROUGH = 15
 RELEVANT_LIKENESS = 0.5
-SOUGHT_LIKENESS = 0.32
-"""Enough when someone is asking about their own life."""
+SOUGHT_LIKENESS = 0.28
+"""Enough for a question, or a search."""
+OWN_LIFE_LIKENESS = 0.1
+"""A question about one's own life may be hardly like its answer, but more so than the rest."""
 RELEVANT_SHARE = 0.5
 SHARED_WORDS_WORTH = 0.2
 IN_PERIOD_WORTH = 0.15
-NEARLY_AS_CLOSE = 0.12
+NEARLY_AS_CLOSE = 0.15
 LEAST_CONFIDENCE = 0.4
 MOST_TOLD_CHARACTERS = 300
 _ABOUT_TALK = {"talk", "talked", "talking", "discuss", "discussed", "chat", "happen", "happened"}
@@ -59,7 +62,8 @@ def bearing_on(store: MemoryStore, words: str, asked_for: bool) -> list[Record]:
         if _informs(hit.entry.record, words) and (period or not _is_summary(hit.entry.record))
     ]
     hits.sort(key=lambda hit: -hit[0])
-    floor = SOUGHT_LIKENESS if asked_for or asks_about_self(words) else RELEVANT_LIKENESS
+    floor = SOUGHT_LIKENESS if asked_for or asks_for_a_fact(words) else RELEVANT_LIKENESS
+    floor = OWN_LIFE_LIKENESS if asks_about_self(words) else floor
     with store.reading() as records:
         hits = [(close, entry) for close, entry in hits if not was_obeyed(records, entry.record)]
         least = max([floor, *(close - NEARLY_AS_CLOSE for close, _ in hits)])
