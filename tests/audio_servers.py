@@ -9,6 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import soundfile
+from rig import until
 
 from orbi.contracts.audio import to_pcm
 from orbi.fakes.sound import words_in
@@ -40,12 +41,6 @@ def tone(text, rate):
     time = np.arange(round(len(text) / LETTERS_PER_SECOND * rate)) / rate
     quiet = np.zeros(round(SILENCE_SECONDS * rate))
     return np.concatenate([quiet, 0.3 * np.cos(2 * np.pi * TONE_HZ * time), quiet])
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.01)
 
 
 class AudioServer:

@@ -14,6 +14,7 @@ from itertools import groupby
 from pathlib import Path
 
 from programs import need
+from rig import until
 
 FIRMWARE = Path(__file__).parent.parent / "firmware"
 FAKE_MACHINE = Path(__file__).parent / "micropython"
@@ -58,12 +59,6 @@ while True:
             until = put("000000")
         print("ACK", message["cmd"])
 """
-
-
-async def until(holds):
-    async with asyncio.timeout(PATIENCE_SECONDS):
-        while not holds():
-            await asyncio.sleep(0.005)
 
 
 def wait_until(holds):

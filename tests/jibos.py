@@ -3,25 +3,20 @@
 import asyncio
 from contextlib import asynccontextmanager
 
-from rig import robot
+from rig import robot, until
 
 from orbi.fakes.jibo import EmulatedJibo
 
 PATIENCE_SECONDS = 60
 
 
-async def eventually(condition):
-    while not condition():
-        await asyncio.sleep(0.005)
-
-
 async def told(rig, words, kind="notice"):
     """Wait until the owner has been told this."""
-    await eventually(lambda: any(words in str(event) for event in rig.of(kind)))
+    await until(lambda: any(words in str(event) for event in rig.of(kind)))
 
 
 async def joined(rig):
-    await eventually(lambda: rig.robot.body.camera)
+    await until(lambda: rig.robot.body.camera)
 
 
 @asynccontextmanager

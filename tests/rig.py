@@ -17,8 +17,21 @@ from orbi.fakes.sound import fake_speech
 from orbi.stage.metronome import on_the_loop
 
 VIRTUAL_TIME = [pytest.mark.looptime, pytest.mark.usefixtures("no_leaked_tasks")]
+PATIENCE_SECONDS = 120
 START = datetime(2031, 3, 4, 9, 30, tzinfo=UTC)
 FORWARD = {"move": {"direction": "forward", "amount": 80}}
+
+
+def in_virtual_time(test):
+    for mark in VIRTUAL_TIME:
+        test = mark(test)
+    return test
+
+
+async def until(holds):
+    async with asyncio.timeout(PATIENCE_SECONDS):
+        while not holds():
+            await asyncio.sleep(0.005)
 
 
 class Rig:
@@ -80,8 +93,7 @@ class Rig:
         await asyncio.sleep(0.5)
 
     async def until_speaking(self):
-        while self.robot.conversation.state != "speaking":
-            await asyncio.sleep(0.01)
+        await until(lambda: self.robot.conversation.state == "speaking")
 
     def dialogue(self):
         """The words in the latest prompt, in order."""

@@ -2,8 +2,7 @@
 
 from contextlib import asynccontextmanager
 
-from boards import until
-from rig import robot
+from rig import robot, until
 
 from orbi.fakes.brain import Step
 

@@ -1,6 +1,5 @@
 """Tools for a scripted brain to write, and ways to watch a robot write and use them."""
 
-import asyncio
 import os
 from pathlib import Path
 
@@ -26,12 +25,6 @@ def put(name, body, parameters=""):
 
 def writes(*code, task="double a number"):
     return Step(calls={"write_tool": {"task": task}}, code=list(code))
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.01)
 
 
 async def outcome(rig):

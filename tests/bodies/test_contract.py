@@ -13,11 +13,10 @@ import boards
 import cv2
 import numpy as np
 import pytest
-from boards import until
 from jsonschema import Draft202012Validator
 from PIL import Image
 from reachy_daemon import ask, reachy_daemon
-from rig import robot
+from rig import robot, until
 
 from orbi.contracts.stage import Halt
 from orbi.contracts.tools import ToolCall

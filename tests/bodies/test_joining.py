@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from programs import FAKES, events, run
-from rig import FORWARD, VIRTUAL_TIME, robot
+from rig import FORWARD, in_virtual_time, robot
 
 from orbi.bodies.sim import SimulatedRobot
 from orbi.bodies.webcam import Webcam
@@ -19,12 +19,6 @@ from orbi.contracts.errors import OrbiError
 from orbi.contracts.stage import Halt, OnFloor
 from orbi.contracts.tools import Tool, ToolResult, ToolSpec
 from orbi.fakes.brain import Step
-
-
-def in_virtual_time(test):
-    for mark in VIRTUAL_TIME:
-        test = mark(test)
-    return test
 
 
 class Plug:

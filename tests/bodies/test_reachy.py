@@ -12,7 +12,7 @@ from contextlib import ExitStack, asynccontextmanager
 import numpy as np
 import pytest
 from reachy_daemon import ask, free_address, reachy_daemon, sdk_python
-from rig import robot
+from rig import robot, until
 from servers import serving
 from websockets.asyncio.client import connect
 
@@ -46,12 +46,6 @@ def _no_sdk(monkeypatch):
 def daemon():
     with reachy_daemon() as address:
         yield address
-
-
-async def until(condition):
-    async with asyncio.timeout(90):
-        while not condition():
-            await asyncio.sleep(0.02)
 
 
 def state(address):

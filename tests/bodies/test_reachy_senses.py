@@ -14,6 +14,7 @@ import httpx
 import numpy as np
 import pytest
 from PIL import Image
+from rig import until
 from servers import serving
 
 from orbi.bodies.reachy import sdk, sound
@@ -71,12 +72,6 @@ class Port:
     def play(self, count, delay_seconds=0):
         self.played += count
         return silence(count) + np.float32(self.level)
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.01)
 
 
 @pytest.fixture

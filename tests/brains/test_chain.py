@@ -5,7 +5,7 @@ import pytest
 import searches
 from chat_services import KEY, Gemini, Local, Ollama, chained
 from programs import run
-from rig import VIRTUAL_TIME, robot
+from rig import in_virtual_time, robot
 from servers import hang, piece, refusal, serving, stream
 
 from orbi.brains.chain import Chain
@@ -20,12 +20,6 @@ from orbi.fakes.brain import ScriptedBrain
 BUSY = refusal(503, "Overloaded")
 FORWARD = '{"direction": "forward", "amount": 20}'
 PERSONA = Persona(name="T", prompt="Be brief.")
-
-
-def in_virtual_time(test):
-    for mark in VIRTUAL_TIME:
-        test = mark(test)
-    return test
 
 
 class Away(ScriptedBrain):

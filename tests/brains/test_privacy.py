@@ -5,10 +5,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from boards import until
 from chat_services import KEY, Gemini, Local, Ollama, chained
 from programs import events, run
-from rig import robot
+from rig import robot, until
 from servers import refusal, serving, stream
 
 from orbi.fakes.brain import ScriptedBrain

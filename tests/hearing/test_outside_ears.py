@@ -1,8 +1,8 @@
 from datetime import datetime
 
 import pytest
-from audio_servers import HANG, KEY, AudioServer, Refusal, openai_error, until
-from rig import robot
+from audio_servers import HANG, KEY, AudioServer, Refusal, openai_error
+from rig import robot, until
 
 from orbi.app import audio_services
 from orbi.app.senses import outside_checks

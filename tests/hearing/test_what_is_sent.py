@@ -3,8 +3,7 @@
 import asyncio
 
 import pytest
-from audio_servers import until
-from rig import VIRTUAL_TIME, robot
+from rig import VIRTUAL_TIME, robot, until
 
 from orbi.app.audio_services import Outside
 from orbi.fakes.sound import fake_noise, words_in

@@ -16,9 +16,8 @@ from audio_servers import (
     eleven_error,
     openai_error,
     tone,
-    until,
 )
-from rig import robot
+from rig import robot, until
 
 from orbi.app import audio_services
 from orbi.app.senses import outside_checks

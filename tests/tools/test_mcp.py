@@ -16,7 +16,7 @@ import programs
 import psutil
 import pytest
 from PIL import Image
-from rig import robot
+from rig import robot, until
 from servers import serving
 
 from orbi.app.services import service_checks
@@ -59,12 +59,6 @@ def table(request, listener):
     else:
         with on_http(listener) as served:
             yield served
-
-
-async def until(condition):
-    async with asyncio.timeout(90):
-        while not condition():
-            await asyncio.sleep(0.02)
 
 
 async def noticed(rig, words, times=1):

@@ -4,8 +4,8 @@ from dataclasses import astuple
 
 import psutil
 import pytest
-from rig import robot
-from workshops import folder, offered, put, until, use
+from rig import robot, until
+from workshops import folder, offered, put, use
 
 from orbi.contracts.body import Body
 from orbi.contracts.errors import OrbiError

@@ -5,7 +5,7 @@ import json
 from dataclasses import astuple
 
 import pytest
-from rig import robot
+from rig import robot, until
 from workshops import (
     DOUBLE,
     DOUBLE_AGAIN,
@@ -15,7 +15,6 @@ from workshops import (
     offered,
     outcome,
     put,
-    until,
     use,
     writes,
 )

@@ -46,6 +46,12 @@ def parameter_names(parameters: Schema) -> list[str]:
     return sorted(parameters.get("properties", {}), key=lambda name: name not in required)
 
 
+def whole_numbers(parameters: Schema, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """To JSON Schema 3.0 is an integer, but not to `range`, or to a board."""
+    whole = {n for n, schema in parameters["properties"].items() if schema.get("type") == "integer"}
+    return {name: int(value) if name in whole else value for name, value in arguments.items()}
+
+
 @dataclass(frozen=True)
 class ToolSpec:
     """What a model, and the mind, know of a tool."""

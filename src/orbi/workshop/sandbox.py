@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from orbi.contracts.errors import OrbiError
-from orbi.contracts.tools import Schema, ToolCall, ToolSpec, parameter_names
+from orbi.contracts.tools import Schema, ToolCall, ToolSpec, parameter_names, whole_numbers
 from orbi.workshop.source import MOST_CHARACTERS, Source
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ async def run(
             )
             step = await worker.feed_start(
                 f"{source.name}(**_arguments)",
-                inputs={"_arguments": _whole_numbers(source.parameters, arguments)},
+                inputs={"_arguments": whole_numbers(source.parameters, arguments)},
                 print_callback=_unheard,
             )
             calls = 0
@@ -101,12 +101,6 @@ async def run(
 
 def _unheard(_stream: str, _text: str) -> None:
     """What a tool prints must not get into `--json`."""
-
-
-def _whole_numbers(parameters: Schema, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """To JSON 3.0 is an integer, but not to `range`."""
-    whole = {n for n, schema in parameters["properties"].items() if schema.get("type") == "integer"}
-    return {name: int(value) if name in whole else value for name, value in arguments.items()}
 
 
 def _is_for(tools: Mapping[str, ToolSpec], step: "AsyncFunctionSnapshot") -> bool:

@@ -1,7 +1,8 @@
 import asyncio
 
 import pytest
-from jibos import eventually, on_jibo, told
+from jibos import on_jibo, told
+from rig import until
 
 from orbi.bodies.jibo import link, performer, recogniser
 from orbi.contracts.cues import Cue
@@ -27,7 +28,7 @@ async def test_the_hotword_opens_a_conversation_that_lasts_until_it_is_ended():
         await jibo.until("played", "anim listening")
         await jibo.hear("how are you")
         await jibo.hear("goodbye")
-        await eventually(lambda: len(rig.of("turn")) == 2)
+        await until(lambda: len(rig.of("turn")) == 2)
         await jibo.until("speech", "socket opened", 5)
         assert (listenings(jibo), jibo.speech.task) == (2, "")
         await asked(jibo, "once more")
@@ -167,7 +168,7 @@ async def test_the_emergency_stop_ends_a_dance_and_then_nothing_moves():
         await jibo.until("attention", "OFF")
         rig.robot.stage.send(Doze(True))
         await asked(jibo, "look left")
-        await eventually(lambda: rig.of("turn"))
+        await until(lambda: rig.of("turn"))
         assert (jibo.of("said"), jibo.hardware.moved_while_speaking) == (["Still here."], False)
         assert (len(jibo.of("played")), jibo.of("looked")) == (1, [])
         jibo.timers.clip = 0

@@ -2,8 +2,8 @@ import asyncio
 import errno
 
 import pytest
-from jibos import eventually, joined, on_jibo, told
-from rig import robot
+from jibos import joined, on_jibo, told
+from rig import robot, until
 
 from orbi.bodies.jibo import driver, jibo_body, link
 from orbi.contracts.errors import OrbiError
@@ -92,7 +92,7 @@ async def test_it_gives_way_to_another_program():
         await jibo.speech.port.close()
         running = asyncio.create_task(other.run())
         await told(rig, "Another program has taken control")
-        await eventually(lambda: other.names)
+        await until(lambda: other.names)
         await asyncio.sleep(assembly.RETRY_SECONDS * 30)
         assert jibo.of("session") == ["started", "ended", "started"]
         running.cancel()

@@ -6,8 +6,9 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from boards import LAMP, ROVER, board, original_firmware, until, wait_until
+from boards import LAMP, ROVER, board, original_firmware, wait_until
 from programs import run
+from rig import until
 from serial_rig import begin, call, notices, result, robot_on
 
 from orbi.app.serial import calibrate_rover, the_board

@@ -6,8 +6,9 @@ import math
 
 import boards
 import pytest
-from boards import LAMP, board, until
+from boards import LAMP, board
 from programs import run
+from rig import until
 from serial import Serial
 from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo

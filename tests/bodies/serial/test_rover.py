@@ -6,8 +6,9 @@ from pathlib import Path
 
 import boards
 import pytest
-from boards import GUARDED_ROVER, ON_THE_FLOOR, board, until, wait_until
+from boards import GUARDED_ROVER, ON_THE_FLOOR, board, wait_until
 from programs import running
+from rig import until
 from serial import Serial, SerialException
 from serial_rig import begin, call, notices, result, robot_on, tools
 

@@ -9,7 +9,7 @@ from orbi.bodies.serial.description import Command, Description, plain
 from orbi.bodies.serial.link import Json, Link
 from orbi.contracts.body import BodyPort
 from orbi.contracts.errors import OrbiError
-from orbi.contracts.tools import Tool, ToolResult, ToolSpec
+from orbi.contracts.tools import Tool, ToolResult, ToolSpec, whole_numbers
 
 COMMAND_SECONDS = 30
 MOST_EVENTS, EVENT_SECONDS = 5, 5
@@ -30,11 +30,8 @@ def device_tools(link: Link, device: Description) -> tuple[Tool, ...]:
 
 
 def _tool(link: Link, name: str, command: Command, unit: str = "") -> Tool:
-    whole = {parameter.name for parameter in command.parameters if parameter.type == "integer"}
-
     async def call(**given: Any) -> ToolResult:
-        # JSON Schema takes 5.0 for an integer, which a board would not.
-        arguments = {key: int(value) if key in whole else value for key, value in given.items()}
+        arguments = whole_numbers(schema, given)
         reply = accepted(
             await link.command(command.name, arguments, COMMAND_SECONDS, command.moves)
         )
