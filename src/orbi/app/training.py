@@ -27,7 +27,7 @@ from orbi.training.recipe import Recipe, Step
 BASES = {model.name: model for model in (catalogue.BRAIN, catalogue.TINY_BRAIN)}
 CUDA_BASES = {"qwen2.5-7b": ("Qwen/Qwen2.5-7B-Instruct", "qwen2.5:7b-instruct")}
 """Each one's repository, and its name in Ollama."""
-WHOLE_STEPS, FURTHER_STEPS = 600, 120
+WHOLE_STEPS, FURTHER_STEPS = 500, 120
 SITTINGS_COMPARED = 50
 
 

@@ -16,7 +16,7 @@ from orbi.training.templates import Filling
 CONVERSATIONS_A_MENU = 4
 CONVERSATION_CHARACTERS = 800, 1900
 VARIED_MENUS, RENAMED_TOOLS, WITHOUT_CUES = 0.3, 0.3, 0.15
-STRAY_MEMORIES, STRAY_MEMORIES_WHEN_ASKED = 0.05, 0.4
+STRAY_MEMORIES, STRAY_MEMORIES_WHEN_ASKED = 0.06, 0.5
 EMOTES = ("happy", "excited", "laughing", "sad", "surprised", "curious", "confused")
 _CUES = Repertoire((*(Cue("emote", name) for name in EMOTES), Cue("dance")))
 _OPENS_SENTENCE = re.compile(r'(?:^(?:User|Memory|Event): |-> "|remember\(")\w', re.MULTILINE)
