@@ -3,13 +3,14 @@
 import asyncio
 import tempfile
 import time
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing
 from pathlib import Path
 
-from common import BRAIN, SETTINGS, VOICE, WHISPER, Clip, percentile
+from common import SETTINGS, VOICE, WHISPER, Clip, percentile
 
+from orbi.app.brains import embedded_brain
 from orbi.bodies.sim import SimulatedRobot
-from orbi.brains.embedded import CONTEXT_TOKENS, EmbeddedBrain
+from orbi.brains.embedded import EmbeddedBrain
 from orbi.contracts.body import Body
 from orbi.contracts.brain import Prompt, UserWords
 from orbi.contracts.cues import Repertoire
@@ -35,7 +36,7 @@ async def _first_chunk(brain: EmbeddedBrain, prompt: Prompt) -> Chunk | None:
 
 async def _measure(spoken: list[Clip]) -> dict[str, int]:
     ears, voice = WhisperEars(WHISPER, SETTINGS.threads), Piper(VOICE, SETTINGS.threads)
-    brain = EmbeddedBrain(BRAIN, SETTINGS.cache, SETTINGS.threads, CONTEXT_TOKENS)
+    brain = embedded_brain(SETTINGS, AsyncExitStack())
     robot, persona = SimulatedRobot(), load_persona("plain", Path(tempfile.gettempdir(), "none"))
     tools = LocalStage(Assembly([Body(wheels=robot, head=robot, camera=robot)]), persona).tools
     rows = []

@@ -32,12 +32,15 @@ def test_wrong_data_is_refused_before_anything_is_fetched(tmp_path, data, cause)
         (["train", "--base", "gpt"], "choose from smollm2-1.7b"),
         (["train", "--data", "voice.toml"], "name it with --persona"),
         (["train", "--out", "old"], "holds a run with other data"),
+        (["train", "--out", "."], "holds other files"),
+        (["train", "--base", "qwen2.5-7b"], "--brain embedded:FILE"),
         (["eval", "--adapter", "absent.gguf"], "There is no adapter"),
         (["eval", "--adapter", "old/checkpoint.pt"], "is not a GGUF file"),
     ],
 )
 def test_a_wrong_order_is_refused_and_an_earlier_run_is_kept(tmp_path, arguments, cause):
     (tmp_path / "old").mkdir()
+    (tmp_path / "old" / "run.json").write_text("{}")
     (checkpoint := tmp_path / "old" / "checkpoint.pt").write_text("hours of work")
     done = run(*arguments)
     assert (done.returncode, checkpoint.read_text()) == (1, "hours of work")

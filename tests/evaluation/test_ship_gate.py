@@ -83,3 +83,16 @@ async def test_reports_must_be_of_the_same_cases_and_persona_and_of_every_kind()
             judge([whole], other)
     with pytest.raises(OrbiError, match="no figure for devices"):
         judge([part], part)
+
+
+async def test_one_that_beats_stock_is_still_refused_if_it_is_worse_than_the_adapter_in_use():
+    stock = await scored(**STOCK, traps=[TURN, "Done."])
+    candidate = await scored(traps=[TURN, "Done."])
+    assert judge([stock], candidate).passed
+    assert failed(judge([stock], candidate, worn=await scored())) == {"decisions", "wheels"}
+
+
+async def test_a_persona_that_may_use_no_device_is_judged_without_that_figure(tmp_path):
+    (tmp_path / "pip.toml").write_text('name = "Pip"\nprompt = "Pip."\ntools = ["move"]\n')
+    stock = await scored(persona="pip.toml", **STOCK, devices=[])
+    assert judge([stock], await scored(persona="pip.toml", devices=[])).passed

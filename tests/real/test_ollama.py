@@ -9,7 +9,9 @@ import psutil
 import pytest
 from programs import events, need, run, running, said
 
+from orbi.app.adapters import SHIPPED
 from orbi.app.wiring import model_store
+from orbi.brains.ollama import modelfile
 from orbi.config import load_settings
 from orbi.models import catalogue
 
@@ -27,15 +29,18 @@ def ollama(tmp_path_factory):
         url = f"http://127.0.0.1:{free.getsockname()[1]}"
     env = os.environ | {"HOME": str(folder), "OLLAMA_HOST": url, "OLLAMA_NO_CLOUD": "1"}
     env |= {"OLLAMA_MODELS": str(folder / "models")}
-    (folder / "Modelfile").write_text(f"FROM {store.path(catalogue.BRAIN) / 'model.gguf'}\n")
+    model = store.path(catalogue.BRAIN) / "model.gguf"
+    (folder / "small").write_text(f"FROM {model}\n")
+    (folder / "trained").write_text(modelfile(str(model), str(SHIPPED)))
     with (folder / "log").open("w") as log:
         server = psutil.Popen([program, "serve"], env=env, stdout=log, stderr=log)
     try:
         while subprocess.run([program, "list"], env=env, capture_output=True).returncode:
             assert server.poll() is None, (folder / "log").read_text()
             time.sleep(0.1)
-        create = [program, "create", "small", "-f", folder / "Modelfile"]
-        subprocess.run(create, env=env, check=True, capture_output=True)
+        for name in ("small", "trained"):
+            create = [program, "create", name, "-f", folder / name]
+            subprocess.run(create, env=env, check=True, capture_output=True)
         yield url
     finally:
         for process in (*server.children(recursive=True), server):
@@ -60,6 +65,17 @@ def test_a_model_with_no_tools_talks_and_moves_and_stays_loaded(ollama, tmp_path
     [loaded] = httpx.get(f"{ollama}/api/ps", trust_env=False).json()["models"]
     assert loaded["context_length"] == 2304
     assert int(loaded["expires_at"][:4]) > time.localtime().tm_year + 1
+
+
+def test_the_exported_modelfile_gives_a_model_that_needs_no_examples(ollama):
+    variables = {"ORBI_OLLAMA_URL": ollama, "ORBI_OLLAMA_CONTEXT_TOKENS": "2048"}
+    variables |= {"ORBI_EMBEDDED_BACKUP": "0", "ORBI_RECALL": "words"}
+    arguments = "chat", "--json", "--brain", "ollama:trained", "--persona", "rocky"
+    output = run(
+        *arguments, typed="Back up 25 centimetres.\nWhat do you see?\n", **variables
+    ).stdout
+    assert [tool["result"] for tool in events(output, "tool")] == ["Moved backward 25 cm."]
+    assert "no eyes" in said(output).lower()
 
 
 def test_a_model_that_is_not_there_gets_the_command_to_pull_it(ollama):

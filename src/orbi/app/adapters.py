@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from orbi.app.brain_names import named_chain
 from orbi.config import Settings
 from orbi.contracts.errors import OrbiError
 from orbi.contracts.files import user_path
@@ -17,13 +18,14 @@ def promoted(settings: Settings) -> Path:
 
 
 def chosen_adapter(settings: Settings, own_model: Path | None) -> Path | None:
+    """A file is for the chain's first embedded model. The shipped one knows only English."""
     choice = settings.adapter.strip().lower()
+    first = next((named for named in named_chain(settings) if named.kind == "embedded"), None)
     if choice == "none":
         return None
-    if choice == "auto":
-        if own_model:
-            return None
-        return own if (own := promoted(settings)).is_file() else SHIPPED
+    if choice == "auto" or (first and first.model_file() != own_model):
+        usual = (promoted(settings), *[SHIPPED] * (settings.language == "en"))
+        return next((path for path in usual if path.is_file() and not own_model), None)
     path = user_path(settings.adapter)
     if not path.is_file():
         raise OrbiError(f"There is no adapter {path}: choose auto, none or a GGUF file's path.")

@@ -43,9 +43,8 @@ def curriculum(own: Persona | None = None, voice: Path | None = None) -> Curricu
         for role in cast.cast
     ]
     if own:
-        like = next((p for p in players if p.persona.name == own.name), None) or next(
-            p for p in reversed(players) if p.persona.naive == own.naive
-        )
+        alike = [player for player in players if player.persona.naive == own.naive]
+        like = next((player for player in alike if player.persona.name == own.name), alike[-1])
         players = [Player(own, voiced(like.data, voice) if voice else like.data, 1)]
     held_out = (case.user for split in ("test", "tuning") for case in shipped_cases(split))
     return Curriculum(players, cast.tools, _Scribe(), [*held_out, *cast.held_out])

@@ -33,7 +33,11 @@ def diary(site: Site, store: MemoryStore, chain: Chain) -> Diary:
     def confides() -> bool:
         return all(map(chain.trusts, chain.live[:1]))
 
-    return Diary(store, len(untrusted) < len(chain.seats), confides, site.events.publish)
+    def sifts() -> bool:
+        """Memories that are only near never leave the house."""
+        return all(seat.brain.sifts and seat.brain.place != "outside" for seat in chain.live[:1])
+
+    return Diary(store, len(untrusted) < len(chain.seats), confides, site.events.publish, sifts)
 
 
 def consolidation(

@@ -18,11 +18,13 @@ from orbi.contracts.brain import (
     UserWords,
     offered,
 )
+from orbi.contracts.persona import Example
 from orbi.contracts.tools import ToolCall, ToolSpec, parameter_names
 
 QUIET = "nothing()"
 NOT_FOR_IT = "ignore()"
 NAIVE = "You know nothing of the world but what you are taught."
+_UNTAUGHT = Example(user="What is the longest river?", reply="Nobody taught me. What is a river?")
 
 
 class Transcript:
@@ -69,11 +71,12 @@ class Transcript:
 
     def _prefix(self, prompt: Prompt) -> str:
         persona, cues = prompt.persona, few(prompt.repertoire)
+        is_trained = not self._lessons
         has = {*(tool.name for tool in prompt.tools), *map(str, cues)}
         return "\n".join(
             [
                 flat(prompt.persona.prompt),
-                *[NAIVE] * (persona.naive and not self._lessons),
+                *[NAIVE] * (persona.naive and is_trained),
                 "You reply with words in quotes, or with one of these actions:",
                 *(flat(tool.menu_line) for tool in prompt.tools),
                 f"{QUIET} - Stay quiet, when asked to.",
@@ -82,7 +85,7 @@ class Transcript:
                 "",
                 *(
                     self._lines((UserWords(e.user), Reply(with_only(cues, e.reply))))[1:]
-                    for e in persona.examples
+                    for e in persona.examples or [_UNTAUGHT] * (persona.naive and is_trained)
                 ),
                 *(
                     with_only(cues, lesson["text"])

@@ -67,9 +67,10 @@ class Engine:
         self._process.stdin.write(json.dumps(self._options | {"api_keys": [key]}).encode() + b"\n")
         line = await self._process.stdout.readline()
         if not line:
+            suits = "".join(f"{a} was made for it and " for a in self._options.get("adapters", ()))
             raise OrbiError(
                 f"The model {self._options['model']} did not load (see {self._log}): check that "
-                "it fits in memory, or fetch it again after `orbi models remove`."
+                f"{suits}it fits in memory, or fetch it again after `orbi models remove`."
             )
         started = json.loads(line)
         self.device = started["device"]

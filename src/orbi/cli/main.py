@@ -168,8 +168,8 @@ def train(
     from orbi.cli.train import train
 
     session = flags.session(context)
-    order = Order(base, "persona" in session.flags, data, steps, out)
-    session.run(lambda session: train(session, order, gate))
+    order = Order(base, "persona" in session.flags, data, steps, out, gate)
+    session.run(lambda session: train(session, order))
 
 
 @devices.callback(invoke_without_command=True)

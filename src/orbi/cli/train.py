@@ -13,7 +13,7 @@ from orbi.training.recipe import Step
 STEPS_A_LINE = 10
 
 
-async def train(session: Session, order: Order, gated: bool) -> None:
+async def train(session: Session, order: Order) -> None:
     run, lately = Run(session.settings, order, fetch_with_bars), list[Step]()
     steps = run.recipe.steps
 
@@ -24,18 +24,18 @@ async def train(session: Session, order: Order, gated: bool) -> None:
             lately.clear()
 
     print(f"Training in {run.folder}. If stopped, the same command goes on.", file=sys.stderr)
+    session.log_to_file()
     run.train(show)
     print(f"Wrote {run.adapter} and its Modelfile.", flush=True)
-    if not gated:
+    if not order.gated:
         return
-    session.log_to_file()
     with case_progress() as progress:
         verdict = await run.gate(shipped_cases("test"), progress)
     print(verdict, flush=True)
     if not verdict.passed:
         raise OrbiError(
-            f"The gate refused the adapter, so it is not used. Each case is in "
-            f"{run.folder / 'adapter.json'}: try more steps, or more data."
+            f"The gate refused the adapter, so it is not used. The reports in {run.folder} have "
+            "each case: try more steps or more data, with another --out."
         )
     print(f"The adapter passed. {run.promote()}")
 

@@ -16,7 +16,7 @@ _Seconds = Annotated[float, Field(ge=0.1, le=600)]
 
 class BrainSettings(Table, frozen=True):
     brain: Annotated[str, BeforeValidator(_joined)] = "auto"
-    adapter: str = "none"
+    adapter: str = "auto"
     embedded_backup: bool = True
     first_token_seconds: _Seconds = 2
     local_first_token_seconds: _Seconds = 20

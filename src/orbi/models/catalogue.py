@@ -64,7 +64,7 @@ BRAIN = Model(
 TINY_BRAIN = replace(
     BRAIN,
     name="smollm2-135m",
-    role="trial brain",
+    role="trials",
     repository="HuggingFaceTB/SmolLM2-135M-Instruct",
     sources=(
         Source("config.json", 861),

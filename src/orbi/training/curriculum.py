@@ -14,7 +14,7 @@ from orbi.training.seed_data import Data, MenuEntry
 from orbi.training.templates import Filling
 
 CONVERSATIONS_A_MENU = 4
-CONVERSATION_CHARACTERS = 800, 1900
+CONVERSATION_CHARACTERS = 500, 1700
 VARIED_MENUS, RENAMED_TOOLS, WITHOUT_CUES = 0.3, 0.3, 0.15
 STRAY_MEMORIES, STRAY_MEMORIES_WHEN_ASKED = 0.06, 0.5
 EMOTES = ("happy", "excited", "laughing", "sad", "surprised", "curious", "confused")

@@ -1,9 +1,11 @@
 """The training loop. It is the only module that needs PyTorch."""
 
+import gc
 import os
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,11 +21,19 @@ from orbi.training.curriculum import Sitting
 from orbi.training.recipe import CHECKPOINT_STEPS, Recipe, Step
 
 WARMING_SHARE, COOLING_SHARE = 0.03, 0.5
-DECISION, REPLY, WORDS = 4.0, 1.0, 0.05
-"""Weights in the loss. The person's words count a little, since the end of a turn is judged by how
+DECISION, CHOICE, REPLY, WORDS = 4.0, 3.0, 1.0, 0.05
+"""Weights in the loss. A choice is a call's arguments, or the words with which a reply owns up
+to ignorance or goes on to answer. The person's words count a little, since the end of a turn is judged by how
 well the model can predict them."""
 USUAL_WEIGHT = 200
 """Of a conversation. Dividing by its own weight would make short ones count for more."""
+_WEIGHED = (
+    (r"^User:(.*)", WORDS),
+    (r" ->(.*\n)", REPLY),
+    (r" -> \w+(\(.{1,12})", CHOICE),
+    (r'^(?:Memory|Note): .* -> "(.{1,12})', CHOICE),
+    (r" ->( )", DECISION),
+)
 _LINEAR = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
 
 
@@ -47,7 +57,7 @@ class Trainer:
         self._optimiser = torch.optim.AdamW(self._trained.values(), betas=(0.9, 0.98), fused=True)
         self.done = 0
         if checkpoint.exists():
-            saved = torch.load(checkpoint, weights_only=True)
+            saved = torch.load(checkpoint, "cpu", weights_only=True)
             self.model.load_state_dict(saved["weights"], strict=False)
             self._optimiser.load_state_dict(saved["optimiser"])
             self.done = saved["done"]
@@ -116,6 +126,19 @@ class Trainer:
             fresh.replace(self._checkpoint)
 
 
+@contextmanager
+def on_the_device() -> Iterator[None]:
+    """Whatever is made and dropped inside leaves the GPU's memory free for the engine."""
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise OrbiError(
+            "The GPU's memory is too small: free it, or set CUDA_VISIBLE_DEVICES=-1 for the CPU."
+        ) from None
+    gc.collect()
+    torch.cuda.empty_cache()
+
+
 def _load(base: Path | str) -> tuple[Any, Any]:
     """A GGUF's weights are trained against as they were rounded, since that is how they are run."""
     transformers.logging.set_verbosity_error()
@@ -150,9 +173,7 @@ def _steps(sittings: Iterable[Sitting]) -> Iterator[tuple[Sitting, str]]:
 def _weights(text: str) -> list[float]:
     """Return the weight of a token that starts at each character."""
     weights = [0.0] * len(text)
-    for pattern, weight in ((r"(?<=^User:).*", WORDS), (r"(?<= ->).*\n", REPLY)):
+    for pattern, weight in _WEIGHED:
         for found in re.finditer(pattern, text, re.MULTILINE):
-            weights[found.start() : found.end()] = [weight] * len(found[0])
-    for found in re.finditer(r" ->(?= )", text):
-        weights[found.end()] = DECISION
+            weights[found.start(1) : found.end(1)] = [weight] * len(found[1])
     return weights
