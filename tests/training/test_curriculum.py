@@ -12,7 +12,9 @@ from orbi.app.curriculum import curriculum
 from orbi.app.robot import open_robot
 from orbi.app.wiring import Wiring
 from orbi.bodies.tape import Tape
+from orbi.brains.head_words import in_words
 from orbi.config import load_settings
+from orbi.contracts.brain import Prompt
 from orbi.contracts.events import Events
 from orbi.contracts.persona import Persona, Tics
 from orbi.contracts.tools import parameter_names
@@ -25,7 +27,6 @@ BENCH = Path(__file__).parents[2] / "bench"
 
 @pytest.fixture(scope="module")
 def sittings():
-    """As many as the shipped adapter learned from."""
     return list(islice(curriculum(), 150))
 
 
@@ -35,7 +36,7 @@ async def real_tools(tmp_path):
     fakes = {"brain": "scripted", "ears": "fake", "voice": "fake"}
     settings = load_settings(persona="all.toml", searxng_url="http://search.invalid", **fakes)
     async with open_robot(settings, Events(), Wiring(sound=Tape(records=False))) as robot:
-        return {tool.name: tool for tool in robot.tools.specs}
+        return {tool.name: tool for tool in in_words(Prompt(None, robot.tools.specs)).tools}
 
 
 def bare(words):

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -28,7 +29,7 @@ from orbi.training.recipe import Recipe, Step
 BASES = {model.name: model for model in (catalogue.BRAIN, catalogue.TINY_BRAIN)}
 CUDA_BASES = {"qwen2.5-7b": ("Qwen/Qwen2.5-7B-Instruct", "qwen2.5:7b-instruct")}
 """Each one's repository, and its name in Ollama."""
-WHOLE_STEPS, FURTHER_STEPS = 660, 120
+WHOLE_STEPS, FURTHER_STEPS = 740, 120
 SITTINGS_COMPARED = 50
 
 
@@ -53,7 +54,7 @@ class Run:
             raise OrbiError("--data is one persona's voice: name it with --persona.")
         self._persona = persona = load_persona(settings.persona, settings.home / "personas")
         self._settings, self._order, self._fetch = settings, order, fetch
-        self._curriculum = lambda: curriculum(persona if order.for_persona else None, order.voice)
+        self._curriculum = partial(curriculum, persona if order.for_persona else None, order.voice)
         self._model, self._store = BASES.get(order.base), model_store(settings)
         self._goes_on = order.for_persona and self._model is catalogue.BRAIN
         self._gguf = self._model and self._store.path(self._model) / "model.gguf"

@@ -15,6 +15,7 @@ from orbi.brains.compact_reader import CompactReader
 from orbi.brains.compact_text import NOT_FOR_IT, QUIET, Transcript, flat
 from orbi.brains.cue_guide import few
 from orbi.brains.grammar import grammar, one_line
+from orbi.brains.head_words import in_words
 from orbi.brains.turns import by_turn
 from orbi.contracts.brain import (
     Chore,
@@ -49,10 +50,11 @@ class CompactDialect:
 
     def transcript(self, prompt: Prompt) -> str:
         """Return what the model reads, leaving the end of any last words open."""
-        text = self._transcript.of(prompt)
+        text = self._transcript.of(self._shown(prompt))
         return text.rstrip(".?!,…- ") if prompt.messages else text
 
     def request(self, prompt: Prompt) -> Json:
+        prompt = self._shown(prompt)
         tools = callable_now(prompt)
         return {
             "prompt": f"{self._transcript.of(prompt)} ->",
@@ -94,7 +96,10 @@ class CompactDialect:
         }
 
     def reader(self, prompt: Prompt) -> CompactReader:
-        return CompactReader(prompt.known)
+        return CompactReader(self._shown(prompt).known)
+
+    def _shown(self, prompt: Prompt) -> Prompt:
+        return in_words(prompt) if self._trained else prompt
 
 
 def silences(prompt: Prompt) -> list[str]:

@@ -5,6 +5,7 @@ import re
 import uuid
 
 from orbi.brains.client import Json
+from orbi.brains.head_words import in_angles
 from orbi.contracts.tools import ToolCall, ToolSpec, parameter_names
 
 
@@ -38,4 +39,4 @@ class CompactReader:
         given = zip(parameter_names(tool.parameters), values, strict=False)
         required = tool.parameters.get("required", ())
         arguments = {name: value for name, value in given if value is not None or name in required}
-        return [ToolCall(f"call_{uuid.uuid4().hex[:12]}", call[1], arguments)]
+        return [in_angles(ToolCall(f"call_{uuid.uuid4().hex[:12]}", call[1], arguments))]

@@ -23,8 +23,8 @@ from orbi.training.recipe import CHECKPOINT_STEPS, Recipe, Step
 WARMING_SHARE, COOLING_SHARE = 0.03, 0.5
 DECISION, CHOICE, REPLY, WORDS = 4.0, 3.0, 1.0, 0.05
 """Weights in the loss. A choice is a call's arguments, or the words with which a reply owns up
-to ignorance or goes on to answer. The person's words count a little, since the end of a turn is judged by how
-well the model can predict them."""
+to ignorance or goes on to answer. The person's words count a little, since the end of a turn is
+judged by how well the model can predict them."""
 USUAL_WEIGHT = 200
 """Of a conversation. Dividing by its own weight would make short ones count for more."""
 _WEIGHED = (
