@@ -36,7 +36,7 @@ def look_ups(home: Path, questions: list[str]) -> str:
     """In a fresh process, as the robot does them."""
     start = time.perf_counter()
     with closing(open_memory(load_settings(home=home), print)) as store:
-        diary, times = Diary(store, True, lambda: True, print, lambda: True), []
+        diary, times = Diary(store, True, lambda: True, print), []
         diary.recollect("Ready?", ())
         opened = time.perf_counter() - start
         for question in questions:

@@ -21,9 +21,15 @@ def test_an_adapter_reads_back_as_it_was_written(tmp_path):
 
 @pytest.mark.parametrize(
     ("settings", "worn"),
-    [({}, SHIPPED), ({"adapter": " None"}, None), ({"language": "de"}, None)],
+    [
+        ({}, SHIPPED),
+        ({"adapter": " None"}, None),
+        ({"language": "de"}, None),
+        ({"persona": "rocky"}, None),
+        ({"persona": "rocky", "adapter": "shipped"}, SHIPPED),
+    ],
 )
-def test_the_default_model_wears_the_shipped_adapter_in_english(settings, worn):
+def test_the_default_model_wears_the_shipped_adapter_where_it_passed_the_gate(settings, worn):
     assert chosen_adapter(load_settings(**settings), None) == worn
 
 

@@ -33,11 +33,7 @@ def diary(site: Site, store: MemoryStore, chain: Chain) -> Diary:
     def confides() -> bool:
         return all(map(chain.trusts, chain.live[:1]))
 
-    def sifts() -> bool:
-        """Memories that are only near never leave the house."""
-        return all(seat.brain.sifts and seat.brain.place != "outside" for seat in chain.live[:1])
-
-    return Diary(store, len(untrusted) < len(chain.seats), confides, site.events.publish, sifts)
+    return Diary(store, len(untrusted) < len(chain.seats), confides, site.events.publish)
 
 
 def consolidation(

@@ -54,10 +54,6 @@ class DialectBrain(Brain):
     def history_bytes(self) -> int:
         return self._dialect.history_bytes
 
-    @property
-    def sifts(self) -> bool:
-        return self._trained or isinstance(self._dialect, NativeDialect)
-
     async def start(self) -> None:
         if not self._met:
             await self._meet()

@@ -110,7 +110,7 @@ def evaluate(
     persona: Persona = None,
     brain: Brain = None,
     adapter: Annotated[
-        str | None, typer.Option(metavar="auto|none|FILE", help="The embedded brain's adapter.")
+        str | None, typer.Option(metavar="NAME|FILE", help="auto, shipped, none, or a file.")
     ] = None,
     split: Annotated[
         str | None, typer.Option(metavar="test|tuning", help="The shipped cases to run.")

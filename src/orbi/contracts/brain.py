@@ -159,11 +159,6 @@ class Brain(Protocol):
         return self.history_bytes
 
     @property
-    def sifts(self) -> bool:
-        """Whether it can tell a memory that answers a question from one that is merely near."""
-        return False
-
-    @property
     def place(self) -> Place:
         return "machine"
 

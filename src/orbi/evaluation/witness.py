@@ -36,10 +36,6 @@ class Witness(Brain):
     def history_bytes(self) -> int:
         return self._brain.history_bytes
 
-    @property
-    def sifts(self) -> bool:
-        return self._brain.sifts
-
     def play(self, turn: Earlier) -> None:
         """Answer the next turn as it is written."""
         calls = [ToolCall(uuid.uuid4().hex, *call) for call in turn.calls.items()]

@@ -30,20 +30,11 @@ OFF_THE_RECORD = "Off the record: nothing is kept."
 
 
 class Diary:
-    """`recalls` is whether any brain may be shown stored memories, and `confides` the next one.
-
-    `sifts` is whether that one can be given the nearest memories, even if none clearly bears.
-    """
+    """`recalls` is whether any brain may be shown stored memories, and `confides` the next one."""
 
     def __init__(
-        self,
-        store: MemoryStore,
-        recalls: bool,
-        confides: Callable[[], bool],
-        publish: Publish,
-        sifts: Callable[[], bool] = bool,
+        self, store: MemoryStore, recalls: bool, confides: Callable[[], bool], publish: Publish
     ) -> None:
-        self._sifts = sifts
         self.confides = confides
         self.store = store
         self.recording = True
@@ -71,16 +62,12 @@ class Diary:
             return Recollection()
         chosen: list[Record] = []
         room = MOST_NOTE_CHARACTERS
-        for record in bearing_on(self.store, words, asked_for=False, nearest=self._sifts())[
-            :MOST_NOTES
-        ]:
+        for record in bearing_on(self.store, words, asked_for=False)[:MOST_NOTES]:
             room -= len(as_told(record))
             if room >= 0 or not chosen:
                 chosen.append(record)
         if not chosen and asks_about_self(words):
             return Recollection((NOTHING_KEPT,))
-        if self._sifts() and asks_about_self(words):  # it may have passed as beside the point
-            known = ()
         fresh = [r for r in chosen if r.id not in known and not set(r.sources) & set(known)]
         dated = bool(period_in(words, self.store.now()) or re.match(r"(?i)\W*when did", words))
         return Recollection(self._told(fresh, dated), tuple(record.id for record in fresh))

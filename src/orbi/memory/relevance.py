@@ -11,7 +11,6 @@ from orbi.memory.store import MemoryStore
 from orbi.memory.words import (
     LIGHT_WORDS,
     asks_about_self,
-    asks_for_a_fact,
     content_words,
     only_asks,
     share_found,
@@ -22,12 +21,10 @@ LOOKED_THROUGH = 15
 RELEVANT_LIKENESS = 0.5
 SOUGHT_LIKENESS = 0.32
 """Enough when someone is asking about their own life."""
-NEAR_OWN_LIFE, NEAR_A_FACT = 0.1, 0.28
-"""A question may be hardly like its answer, which is still nearly always among the first three."""
 RELEVANT_SHARE = 0.5
 SHARED_WORDS_WORTH = 0.2
 IN_PERIOD_WORTH = 0.15
-NEARLY_AS_CLOSE, AMONG_THE_NEAREST = 0.12, 0.15
+NEARLY_AS_CLOSE = 0.12
 LEAST_CONFIDENCE = 0.4
 MOST_TOLD_CHARACTERS = 300
 _ABOUT_TALK = {"talk", "talked", "talking", "discuss", "discussed", "chat", "happen", "happened"}
@@ -52,13 +49,8 @@ def closeness(words: str, hit: Hit, period: Period | None) -> float:
     return hit.likeness + SHARED_WORDS_WORTH * share + IN_PERIOD_WORTH * in_period
 
 
-def bearing_on(
-    store: MemoryStore, words: str, asked_for: bool, nearest: bool = False
-) -> list[Record]:
-    """Return what is current and clearly relevant, best first, each thing once.
-
-    With `nearest`, a question also gets what only might be.
-    """
+def bearing_on(store: MemoryStore, words: str, asked_for: bool) -> list[Record]:
+    """Return what is current and clearly relevant, best first, each thing once."""
     period = period_in(words, store.now())
     hits = [
         (closeness(words, hit, period), hit.entry)
@@ -68,12 +60,9 @@ def bearing_on(
     ]
     hits.sort(key=lambda hit: -hit[0])
     floor = SOUGHT_LIKENESS if asked_for or asks_about_self(words) else RELEVANT_LIKENESS
-    behind = NEARLY_AS_CLOSE
-    if nearest and (asks_about_self(words) or asks_for_a_fact(words)):
-        floor, behind = NEAR_OWN_LIFE if asks_about_self(words) else NEAR_A_FACT, AMONG_THE_NEAREST
     with store.reading() as records:
         hits = [(close, entry) for close, entry in hits if not was_obeyed(records, entry.record)]
-        least = max([floor, *(close - behind for close, _ in hits)])
+        least = max([floor, *(close - NEARLY_AS_CLOSE for close, _ in hits)])
         entries = [entry for close, entry in hits if close >= least]
         if not (period and period.end <= store.now().timestamp()):  # that asks what was so then
             entries = [current for entry in entries for current in _now(records, entry)]

@@ -18,14 +18,13 @@ _FUNCTION_WORDS = frozenset({
 LIGHT_WORDS = frozenset({"name", "named", "called", "like", "likes", "favourite", "favorite"})
 """Many memories hold these, whatever they are about."""
 _FIRST_PERSON = re.compile(
-    r"\b(?:my|our|(?:do|did|am|was|have|had|are|were) (?:I|we)|(?:makes?|gives?|about) me)\b",
+    r"\b(?:my|our|(?:do|did|am|was|have|had|are|were) (?:I|we)|(?:makes?|about) me)\b",
     re.IGNORECASE,
 )
 _WANTS_HELP = re.compile(
     r"\b(?:how do (?:I|we)|should|(?:can|could|will|would) (?:you|I|we))\b", re.I
 )
 _OPENS_QUESTION = re.compile(r"\W*(?:wh(?:at|o|ose|en|ere|ich)|how)\b", re.IGNORECASE)
-_ABOUT_THE_ROBOT = re.compile(r"\byour?\b", re.IGNORECASE)
 _ONLY_A_QUESTION = re.compile(r"[^.!,;:]*\?")
 
 
@@ -51,10 +50,6 @@ def share_found(wanted: str, within: str) -> float:
     """Return the share of one text's content words that the other has."""
     ours = stems(wanted) - set(map(stem, LIGHT_WORDS)) or stems(wanted)
     return len(ours & stems(within)) / len(ours) if ours else 0
-
-
-def asks_for_a_fact(text: str) -> bool:
-    return bool(_OPENS_QUESTION.match(text) and not _ABOUT_THE_ROBOT.search(text))
 
 
 def asks_about_self(text: str) -> bool:
