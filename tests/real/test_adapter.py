@@ -3,6 +3,7 @@
 from contextlib import AsyncExitStack
 
 import pytest
+from programs import events, run
 
 from orbi.app.brains import embedded_brain
 from orbi.app.evaluating import evaluate
@@ -28,3 +29,9 @@ async def test_it_is_taken_off_for_a_chore():
             )
     assert "def " in answers[0]
     assert answers[0] == answers[1]
+
+
+def test_a_second_timer_leaves_the_first_until_one_is_cancelled():
+    typed = "Set the timer for 3 hours.\nSet a timer for 5 minutes.\nCancel the 5 minute timer.\n"
+    calls = events(run("chat", "--json", typed=typed).stdout, "tool")
+    assert [call["name"] for call in calls] == ["remind", "remind", "cancel_reminder"]

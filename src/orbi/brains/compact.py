@@ -31,12 +31,14 @@ MOVE_RELUCTANCE = 0.3
 """Subtracted from the logit of a moving tool's name: a wrong move is worse than a missed one."""
 OFFER_EAGERNESS = 1.5
 """Added to that of an offered tool, which has no examples, and so loses to "I can't"."""
-IGNORE_RELUCTANCE = 2.0
-"""Of a trained model, since words that it takes as overheard are neither answered nor kept."""
-_IGNORING = f" {NOT_FOR_IT[:-2]}"
 _TO_USE_A_MEMORY = [("I", -3.0), ("Yes", -3.0), ("That", -3.0), (" recall", -5.0)]
 """Given one, it would still say "I don't know", speak as the user, or only agree with it."""
-_NO_LESSONS: Json = {"lessons": [], "asides": {"offer": "", "occasion": ""}, "reluctance": {}}
+_WHEN_TRAINED: Json = {
+    "lessons": [],
+    "asides": {"offer": "", "occasion": ""},
+    "reluctance": {"ignore": 2.0, "cancel": 4.0, "list": 2.0},
+}
+"""Ignored words are lost, and with one timer set, it took the next for a request about that one."""
 
 
 class CompactDialect:
@@ -46,7 +48,7 @@ class CompactDialect:
     def __init__(self, trained: bool = False) -> None:
         """A model that was trained on the dialect needs no example turns, and little nudging."""
         lessons = (files("orbi.brains") / "compact_lessons.toml").read_text(encoding="utf-8")
-        data = _NO_LESSONS if trained else tomllib.loads(lessons)
+        data = _WHEN_TRAINED if trained else tomllib.loads(lessons)
         self._trained = trained
         self._transcript = Transcript(data["lessons"], data["asides"])
         self._reluctance = [(f" {token}", -amount) for token, amount in data["reluctance"].items()]
@@ -70,13 +72,13 @@ class CompactDialect:
 
     def _nudges(self, prompt: Prompt, tools: list[ToolSpec]) -> list[tuple[str, float]]:
         caution = {_opening(tool): -MOVE_RELUCTANCE for tool in tools if tool.moves}
+        openings = {' "', *map(_opening, tools), f" {NOT_FOR_IT[:-2]}"}
+        reluctance = [pair for pair in self._reluctance if pair[0] in openings]
         if self._trained:
-            return [*caution.items(), (_IGNORING, -IGNORE_RELUCTANCE)]
+            return [*reluctance, *caution.items()]
         just_asked = prompt.messages and isinstance(prompt.messages[-1], UserWords)
         guests = [tool for tool in tools if just_asked and tool not in prompt.tools]
         leanings = {_opening(tool): OFFER_EAGERNESS for tool in guests} | caution
-        openings = {' "', *map(_opening, tools), _IGNORING}
-        reluctance = [pair for pair in self._reluctance if pair[0] in openings]
         return [*reluctance, *leanings.items(), *_TO_USE_A_MEMORY * _has_recalled(prompt)]
 
     def chore_request(self, chore: Chore) -> Json:
